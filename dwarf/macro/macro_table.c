@@ -38,8 +38,8 @@ static bool add_macro(struct reader *reader, enum directive_kind kind, uint32_t 
     if (!text)
         return false;
     const uint64_t key = hash_bytes(macro_name(text));
-    const struct directive directive = {text, kind, reader->inclusion, line,
-                                        (uint32_t)map_get(&table->last_by_name, key).number};
+    const struct macro_directive directive = {text, kind, reader->inclusion, line,
+                                              (uint32_t)map_get(&table->last_by_name, key).number};
     array_push(&table->directives, directive);
     map_put_number(&table->last_by_name, key, table->directives.count);
     return true;
@@ -53,9 +53,9 @@ static bool start_file(struct reader *reader, uint32_t line, uint64_t file)
         own->path = path_of(reader, file);
         return true;
     }
-    array_push(&table->directives, (struct directive){.kind = DIRECTIVE_INCLUDE,
-                                                      .inclusion = reader->inclusion,
-                                                      .line = line});
+    array_push(&table->directives, (struct macro_directive){.kind = DIRECTIVE_INCLUDE,
+                                                            .inclusion = reader->inclusion,
+                                                            .line = line});
     const uint32_t first = (uint32_t)table->directives.count;
     array_push(&table->inclusions,
                (struct inclusion){path_of(reader, file), reader->inclusion, line, first, first});
@@ -187,7 +187,7 @@ static uint32_t directives_before(const struct macro_table *table, uint32_t numb
 {
     const struct inclusion *inclusion = &table->inclusions.items[number];
     for (uint32_t i = inclusion->first; i < inclusion->end; i++) {
-        const struct directive *next = &table->directives.items[i];
+        const struct macro_directive *next = &table->directives.items[i];
         if (next->inclusion == number &&
             (next->line > line || (next->line == line && next->kind == DIRECTIVE_INCLUDE)))
             return i;
@@ -210,22 +210,22 @@ void macro_table_locate(const struct macro_table *table, const char *path, uint3
     }
 }
 
-static const struct directive *numbered(const struct macro_table *table, uint64_t number)
+static const struct macro_directive *numbered(const struct macro_table *table, uint64_t number)
 {
     return number ? &table->directives.items[number - 1] : NULL;
 }
 
-static bool is_predefined(const struct directive *directive)
+static bool is_predefined(const struct macro_directive *directive)
 {
     return !directive->line && !directive->inclusion;
 }
 
 /* clang lists the predefined macros last, though they come first. */
-static const struct directive *in_force(const struct macro_table *table,
-                                        const struct directive *last, struct span name,
-                                        uint32_t directive_count)
+static const struct macro_directive *in_force(const struct macro_table *table,
+                                              const struct macro_directive *last, struct span name,
+                                              uint32_t directive_count)
 {
-    const struct directive *found = NULL;
+    const struct macro_directive *found = NULL;
     for (; last; last = numbered(table, last->previous)) {
         if (!span_equal(macro_name(last->text), name))
             continue;
@@ -239,15 +239,15 @@ static const struct directive *in_force(const struct macro_table *table,
     return found && found->kind == DIRECTIVE_DEFINE ? found : NULL;
 }
 
-static bool are_alike(const struct directive *a, const struct directive *b)
+static bool are_alike(const struct macro_directive *a, const struct macro_directive *b)
 {
     return a == b || (a && b && strcmp(a->text, b->text) == 0);
 }
 
 bool macro_table_find(const struct macro_table *table, const macro_position_array *positions,
-                      struct span name, const struct directive **out)
+                      struct span name, const struct macro_directive **out)
 {
-    const struct directive *last =
+    const struct macro_directive *last =
         numbered(table, map_get(&table->last_by_name, hash_bytes(name)).number);
     *out = in_force(table, last, name,
                     positions->count ? positions->items[0].directive_count
@@ -262,9 +262,9 @@ bool macro_table_find(const struct macro_table *table, const macro_position_arra
     return true;
 }
 
-const struct directive *macro_table_repeated(const struct macro_table *table,
-                                             const struct directive *definition)
+const struct macro_directive *macro_table_repeated(const struct macro_table *table,
+                                                   const struct macro_directive *definition)
 {
-    const struct directive *earlier = numbered(table, definition->previous);
+    const struct macro_directive *earlier = numbered(table, definition->previous);
     return are_alike(definition, earlier) && earlier->kind == DIRECTIVE_DEFINE ? earlier : NULL;
 }

@@ -16,7 +16,7 @@ struct inclusion {
 
 enum directive_kind { DIRECTIVE_DEFINE, DIRECTIVE_UNDEFINE, DIRECTIVE_INCLUDE };
 
-struct directive {
+struct macro_directive {
     const char *text; /* "NAME BODY" or "NAME(A,B) BODY"; NULL for an #include */
     enum directive_kind kind;
     uint32_t inclusion;
@@ -26,7 +26,7 @@ struct directive {
 
 struct macro_table {
     ARRAY(struct inclusion) inclusions;
-    ARRAY(struct directive) directives;
+    ARRAY(struct macro_directive) directives;
     struct map last_by_name; /* as `previous` */
     struct arena paths;
 };
@@ -49,10 +49,10 @@ void macro_table_locate(const struct macro_table *table, const char *path, uint3
 /* The definition that is in force at all of the positions, or NULL if none is. False if they
  * disagree. With no positions, a name must have only one definition. */
 bool macro_table_find(const struct macro_table *table, const macro_position_array *positions,
-                      struct span name, const struct directive **out);
+                      struct span name, const struct macro_directive **out);
 /* The definition that this one only repeats, with no #undef between them; or NULL. */
-const struct directive *macro_table_repeated(const struct macro_table *table,
-                                             const struct directive *definition);
+const struct macro_directive *macro_table_repeated(const struct macro_table *table,
+                                                   const struct macro_directive *definition);
 
 static inline struct span macro_name(const char *definition)
 {

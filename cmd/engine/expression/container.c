@@ -1,5 +1,5 @@
 /* The methods of containers and strings. An element that is not there is an error. */
-#include "cmd/engine/expression/census.h"
+#include "cmd/engine/expression/element_table.h"
 
 /* A view keeps its place, so each walk takes a new one. */
 static struct library_object rewound(const struct library_object *object)
@@ -39,9 +39,9 @@ static struct value length_of(const struct library_object *object)
 {
     if (object->view.length != UINT64_MAX)
         return make_size(object, object->view.length);
-    const struct census *census = census_of(object);
-    if (census)
-        return make_size(object, census_length(census));
+    const struct element_table *table = element_table_of(object);
+    if (table)
+        return make_size(object, element_table_length(table));
     struct library_object walk = rewound(object);
     uint64_t count = 0;
     for (struct view_child child; view_next(&walk.view, &child);)
@@ -74,9 +74,10 @@ static struct value element_at(const struct library_object *object, __int128 pos
         return first.in_memory ? value_at(first.type, first.address + (uint64_t)position *
                                                                           type_size(first.type))
                                : failure(evaluator, "The elements are not in memory.");
-    const struct census *census = position && !object->view.is_indexed ? census_of(object) : NULL;
-    if (census && position < census_length(census))
-        return census_child(census, (uint64_t)position).value;
+    const struct element_table *table =
+        position && !object->view.is_indexed ? element_table_of(object) : NULL;
+    if (table && position < element_table_length(table))
+        return element_table_child(table, (uint64_t)position).value;
     struct library_object walk = rewound(object);
     struct view_child child;
     const bool found = view_seek(&walk.view, (uint64_t)position, &child);
@@ -124,10 +125,11 @@ static struct value find_key(const struct library_object *object, struct value k
         key = converted_key(evaluator, key, library_placeholder(object, 0).type);
     struct library_object walk = rewound(object);
     uint64_t count = 0;
-    struct census_search search;
-    const bool is_narrowed = census_search(census_of(object), evaluator, key, &search);
+    struct element_search search;
+    const bool is_narrowed =
+        element_table_search(element_table_of(object), evaluator, key, &search);
     for (struct view_child child;
-         is_narrowed ? census_next(&search, &child) : view_next(&walk.view, &child);) {
+         is_narrowed ? element_search_next(&search, &child) : view_next(&walk.view, &child);) {
         const struct value same = apply_binary(
             evaluator, OP_EQUAL, object->traits & IS_SET ? child.value : child.key, key);
         if (same.error)
@@ -136,7 +138,7 @@ static struct value find_key(const struct library_object *object, struct value k
         if (count && (query != KEY_COUNT || !(object->traits & IS_MULTIPLE)))
             return query == KEY_ELEMENT ? child.value : make_word(evaluator, 1, false);
     }
-    if (!comparison && (is_narrowed ? census_length(search.census) : walk.view.at) > count)
+    if (!comparison && (is_narrowed ? element_table_length(search.table) : walk.view.at) > count)
         return after_walk(
             &walk,
             failure(evaluator,

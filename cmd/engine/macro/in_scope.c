@@ -72,8 +72,8 @@ const char *builtin_macro(const struct macro_scope *scope, struct span name)
     return arena_format(scope->arena, "__FILE__ \"%s\"", buffer_text(&path));
 }
 
-bool recorded_macro(const struct macro_scope *scope, struct span name, const struct directive **out,
-                    struct error *error)
+bool recorded_macro(const struct macro_scope *scope, struct span name,
+                    const struct macro_directive **out, struct error *error)
 {
     *out = NULL;
     return !scope->table || macro_table_find(scope->table, &scope->positions, name, out) ||
@@ -87,7 +87,7 @@ static bool find_definition(void *context, struct span name, const char **defini
                             struct error *error)
 {
     const struct macro_scope *scope = context;
-    const struct directive *directive;
+    const struct macro_directive *directive;
     *definition = user_macro(scope, name) ?: builtin_macro(scope, name);
     if (*definition || (scope->keeps_errno && span_equal(name, span_of_string("errno"))))
         return true;

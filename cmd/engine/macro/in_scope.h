@@ -26,8 +26,8 @@ void macro_scope_deinit(struct macro_scope *scope);
 const char *user_macro(const struct macro_scope *scope, struct span name);
 /* __FILE__ and __LINE__. */
 const char *builtin_macro(const struct macro_scope *scope, struct span name);
-bool recorded_macro(const struct macro_scope *scope, struct span name, const struct directive **out,
-                    struct error *error);
+bool recorded_macro(const struct macro_scope *scope, struct span name,
+                    const struct macro_directive **out, struct error *error);
 
 bool macro_scope_expand(struct macro_scope *scope, const char *text, struct buffer *out,
                         struct error *error);

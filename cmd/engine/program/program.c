@@ -102,7 +102,7 @@ static void forget_answers(struct program *program)
     map_deinit(&program->self_calls);
     map_deinit(&program->address_names);
     map_deinit(&program->enumerators);
-    map_deinit(&program->censuses);
+    map_deinit(&program->element_tables);
     map_deinit(&program->frame_roles);
     map_deinit(&program->owners);
     map_deinit(&program->names);

@@ -61,7 +61,7 @@ struct program {
     u64_array unwound;         /* the threads whose stacks the unwinder has filled in */
     struct part_cache parts;
     struct map pc_infos, call_targets, tail_call_chains, self_calls, address_names, enumerators;
-    struct map frame_roles, owners, names, chosen_locations, censuses;
+    struct map frame_roles, owners, names, chosen_locations, element_tables;
     struct owned_answers vtables, unit_macros, unit_lines;
     struct runtime_states runtime_states;
     struct arena arena;

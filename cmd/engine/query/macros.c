@@ -37,7 +37,7 @@ static void add(const char *text, const struct macro_site *site, struct arena *a
 static bool find_one(const struct macro_scope *scope, struct span name, struct arena *arena,
                      macro_array *out, struct error *error)
 {
-    const struct directive *found;
+    const struct macro_directive *found;
     if (!recorded_macro(scope, name, &found, error))
         return false;
     const char *builtin = builtin_macro(scope, name), *own = user_macro(scope, name);
@@ -52,8 +52,8 @@ static bool find_one(const struct macro_scope *scope, struct span name, struct a
 
 static int by_name(const void *left, const void *right)
 {
-    const struct directive *a = *(const struct directive *const *)left,
-                           *b = *(const struct directive *const *)right;
+    const struct macro_directive *a = *(const struct macro_directive *const *)left,
+                                 *b = *(const struct macro_directive *const *)right;
     const struct span first = macro_name(a->text), second = macro_name(b->text);
     return memcmp(first.data, second.data, MIN(first.size, second.size))
                ?: (first.size > second.size) - (first.size < second.size) ?: (a > b) - (a < b);
@@ -62,13 +62,13 @@ static int by_name(const void *left, const void *right)
 static void find_many(const struct macro_scope *scope, struct macro_query query,
                       struct arena *arena, macro_array *out)
 {
-    ARRAY(const struct directive *) chosen = {0};
+    ARRAY(const struct macro_directive *) chosen = {0};
     struct map seen = {0};
     array_each (directive, &scope->table->directives) {
         if (directive->kind != DIRECTIVE_DEFINE)
             continue;
         const struct span name = macro_name(directive->text);
-        const struct directive *found = directive;
+        const struct macro_directive *found = directive;
         if ((query.name && !span_equal(name, span_of_string(query.name))) ||
             map_get(&seen, hash_bytes(name)).number)
             continue;
@@ -80,14 +80,15 @@ static void find_many(const struct macro_scope *scope, struct macro_query query,
             for (; found; found = macro_table_repeated(scope->table, found))
                 array_push(&chosen, found);
     }
-    struct directive builtins[] = {{.text = builtin_macro(scope, span_of_string("__FILE__"))},
-                                   {.text = builtin_macro(scope, span_of_string("__LINE__"))}};
+    struct macro_directive builtins[] = {
+        {.text = builtin_macro(scope, span_of_string("__FILE__"))},
+        {.text = builtin_macro(scope, span_of_string("__LINE__"))}};
     for (size_t i = 0; i < COUNT_OF(builtins) && !query.name; i++) {
         builtins[i].line = NO_LINE;
         array_push(&chosen, &builtins[i]);
     }
     if (chosen.count)
-        qsort(chosen.items, chosen.count, sizeof(const struct directive *), by_name);
+        qsort(chosen.items, chosen.count, sizeof(const struct macro_directive *), by_name);
     array_each (each, &chosen)
         add((*each)->text,
             site_of(scope->table, (*each)->inclusion,
