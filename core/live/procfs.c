@@ -1,7 +1,7 @@
 #include "core/live/procfs.h"
 
 #include "core/base/file.h"
-#include "core/elf/headers.h"
+#include "core/elf/elf.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>

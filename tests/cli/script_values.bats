@@ -50,6 +50,12 @@ answers_like_gdb() {
     assert_equal "$(tail -n 3 <<<"$output")" $'True True True\n7 16 8\nTrue'
 }
 
+@test "printf takes a real through a reference, and an unsigned or a wide integer whole" {
+    use_shared_crash
+    run_fastbt 0 -nx -batch -ex 'printf "%g %.0Lf %g\n", (double &) twice, largest, huge' prog core
+    assert_equal "$(tail -n 1 <<<"$output")" '-2.25 18446744073709551615 1.26765e+30'
+}
+
 @test "a string of a wild length ends where memory does" {
     use_shared_crash
     run_fastbt 1 -nx -batch -ex 'python gdb.parse_and_eval("text").string(length=1 << 62)' prog core

@@ -61,7 +61,6 @@ SKIPPED = {
                    "add function untyped largest",
     "t.alignof": "vector method",
     "t.dynamic": "mixed",
-    "t.target()": "method",
     "t.template_argument(0)": "complex_number",
 }
 for name in NAMES:
@@ -71,6 +70,7 @@ for name in NAMES:
 
 for question in r"""
 V(1); V(-1); V(2**63); V(2**64); V(True); V(1.5); V("abc"); V("\xe9"); V(None); V(b"ab")
+E("$eflags").type; E("right->side").type; E("'Right::side'").type
 V(first); V(1).address; V(b"\1\0\0\0", T("int")); V(b"\1", T("int")); V(bytes(20), T("Node"))
 V(1, T("int")); V(b"a", 1); V(5, None); number + 2; 2 - number; number * 2.5; number / 2
 number % 4; number // 2; number ** 2; twice ** 2; 2 ** byte; number / 0; number << 2

@@ -102,7 +102,9 @@ struct value cast_member_pointer(const struct evaluator *evaluator, const struct
 static struct value method_pointed_to(const struct evaluator *evaluator, struct value object,
                                       struct value pointer)
 {
-    const struct type *function = type_strip(pointer.type)->target;
+    const struct type *type = type_strip(pointer.type);
+    const struct type *function =
+        type_as_method(evaluator->scope.context->program, type->target, type->owner);
     const struct type *word = make_word(evaluator, 0, false).type;
     const struct method_target target = method_target_of(arch_of(evaluator), pointer.bytes);
     if (evaluator->wants_only_type || (!target.is_virtual && target.function))

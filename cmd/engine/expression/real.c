@@ -54,6 +54,15 @@ static unsigned narrow_to_short(const struct type *type, real number)
     return sign | (below + (excess > gap || (excess == gap && below != even)));
 }
 
+static unsigned __int128 widen_x87(unsigned __int128 bits)
+{
+    unsigned __int128 top = bits >> 64;
+    /* A pseudo-denormal has the leading bit, and so the value that the least exponent gives. */
+    if (!(top & EXPONENT_MASK) && (bits >> X87_FRACTION_BITS & 1))
+        top |= 1;
+    return top << FRACTION_BITS | low_bits(bits, X87_FRACTION_BITS) << DROPPED_BITS;
+}
+
 real real_of(const struct value *value)
 {
     const struct type *type = type_strip(value->type);
@@ -68,9 +77,7 @@ real real_of(const struct value *value)
         return (union number){.bits32 = (uint32_t)bits}.single;
     if (type->size == 8)
         return (union number){.bits64 = (uint64_t)bits}.twice;
-    const unsigned __int128 widened =
-        bits >> 64 << FRACTION_BITS | low_bits(bits, X87_FRACTION_BITS) << DROPPED_BITS;
-    return (union number){.bits128 = type->flags & TYPE_IS_QUAD ? bits : widened}.widest;
+    return (union number){.bits128 = type->flags & TYPE_IS_QUAD ? bits : widen_x87(bits)}.widest;
 }
 
 /* Rounds to the nearest, and a tie to even. */

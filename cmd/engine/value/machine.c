@@ -178,13 +178,16 @@ struct value value_of_siginfo(struct frame_context *context)
 struct value value_of_float_register(struct frame_context *context,
                                      const struct float_register *saved)
 {
-    const struct type *type =
-        made_once(context->program, saved->kind == FLOAT_XMM      ? xmm_type
-                                    : saved->kind == FLOAT_NEON   ? neon_type
-                                    : saved->kind == FLOAT_SINGLE ? single_type
-                                    : saved->kind == FLOAT_DOUBLE ? double_type
-                                    : saved->kind == FLOAT_STACK  ? x87_type
-                                                                  : control_type);
+    static const struct type *(*const makers[])(struct program *) = {
+        [FLOAT_STACK] = x87_type,
+        [FLOAT_CONTROL] = control_type,
+        [FLOAT_VECTOR_CONTROL] = control_type,
+        [FLOAT_XMM] = xmm_type,
+        [FLOAT_NEON] = neon_type,
+        [FLOAT_SINGLE] = single_type,
+        [FLOAT_DOUBLE] = double_type,
+    };
+    const struct type *type = made_once(context->program, makers[saved->kind]);
     if (saved->flag_names)
         type =
             type_make(context->program, (struct type){TYPE_INTEGER, .size = 4, .name = "i386_mxcsr",
