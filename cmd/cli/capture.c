@@ -144,13 +144,10 @@ static bool has_zero_core_limit(uint32_t pid)
 
 static enum status capture_crash(struct capture *capture, uint32_t pid)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
     AUTO_FREE char *folder = spool_prepare(&capture->handler.spool, console());
     if (!folder)
         return STATUS_NO_ANSWER;
-    sample_init(&capture->sample, console(), folder,
-                (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000, pid);
+    sample_init(&capture->sample, console(), folder, handler_time(), pid);
     /* The process lasts only as long as its core is unread. */
     if (!live_files_open(&capture->live, pid, NULL, &capture->unreachable))
         say("warning: process %u: %s", pid, capture->unreachable.message);

@@ -56,7 +56,13 @@ enum status answer_about_program(struct settings *settings, struct crash_files f
                                  program_answer *answer, const void *request);
 /* Prints the usual report of one core or process. */
 enum status print_backtrace(struct settings *settings, struct crash_files files);
-/* The same for a program that is open. */
+/* The same, or a profile if `sampling` has a count. */
+struct sampling;
+enum status print_report_or_samples(struct settings *settings, struct crash_files files,
+                                    const struct sampling *sampling);
+/* The usual report, after the request's scripts have run. */
+enum status print_with_scripts(struct settings *settings, struct gdb_request request);
+/* The usual report of a program that is open. */
 enum status print_crash(const struct settings *settings, struct program *program,
                         const struct diag *diag);
 /* With no command after the core is loaded, the usual report follows. */

@@ -1,5 +1,8 @@
-/* fastbt debug */
+/* fastbt debug; and starting gdb's commands with their front end, for every subcommand. */
 #include "cmd/cli/commands.h"
+#include "cmd/dap/dap.h"
+#include "cmd/mi/mi.h"
+#include "cmd/python/python.h"
 
 static const char help[] =
     "Usage: fastbt debug [OPTIONS] CORE [EXE]\n"
@@ -11,6 +14,24 @@ static const char help[] =
     "  --debug-dir DIR, --sysroot DIR and the other options of 'fastbt --help'\n"
     "\n"
     "Example: fastbt debug core ./server\n";
+
+enum status run_gdb_commands(struct settings *settings, const struct gdb_request *request)
+{
+    settings->report.summary = false;
+    struct gdb_request whole = *request;
+    whole.extension = &python_extension;
+    whole.inheritance = inheritance();
+    const char *interpreter = request->interpreter ?: "console";
+    const bool is_dap = strcmp(interpreter, "dap") == 0;
+    whole.front_end = is_dap ? dap_create(client_take_standard_streams())
+                             : mi_create(mi_version_named(interpreter));
+    const struct gdb_outcome outcome = gdb_run(settings, &whole);
+    (is_dap ? dap_destroy : mi_destroy)(whole.front_end);
+    finish_last_session(outcome.session);
+    settings->report.summary = !request->commands.count;
+    return outcome.wants_report ? print_backtrace(settings, request->files)
+                                : (enum status)outcome.status;
+}
 
 enum status debug_crash(struct settings *settings, struct crash_files files)
 {

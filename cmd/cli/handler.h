@@ -41,3 +41,5 @@ struct handler handler_defaults(void);
 bool handler_take_option(void *context, int option, const char *value);
 /* Leaves out of the report whatever the options did not ask for. */
 void handler_hide_values(const struct handler *handler, struct report_options *report);
+/* Now, in microseconds as the journal counts them. */
+uint64_t handler_time(void);

@@ -34,8 +34,10 @@ bool sort_operands(const char *const *operands, size_t count, struct crash_files
                                     ? !is_program(operands[1])
                                     : operand_is_absent(operands[0]) && !is_program(operands[1]);
         *files = (struct crash_files){operands[is_swapped], .executable = operands[!is_swapped]};
+    } else if (count && has_target(files)) {
+        files->executable = operands[0];
     } else if (count) {
-        *(has_target(files) ? &files->executable : &files->core) = operands[0];
+        files->core = operands[0];
     }
     return true;
 }

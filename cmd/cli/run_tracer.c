@@ -22,11 +22,8 @@ static void say_of_process(uint32_t pid, const char *what)
 
 static void keep_sample(const struct run *run, struct program *program, uint32_t pid)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
     CLEANUP(sample_deinit) struct sample sample;
-    sample_init(&sample, console(), run->handler.spool.folder,
-                (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000, pid);
+    sample_init(&sample, console(), run->handler.spool.folder, handler_time(), pid);
     if (sample_take(&sample, program, &run->settings.report))
         spool_add(&run->handler.spool, &sample);
 }

@@ -54,4 +54,6 @@ void complete_line(struct debugger *debugger, const char *line, struct completio
 void complete_expression(struct debugger *debugger, const char *text, struct completions *out);
 /* Adds a copy of the name, if it begins with the word. */
 void completions_offer(struct completions *completions, const char *name);
+/* The length of what all matches begin with. There must be one. */
+size_t completions_shared_length(const struct completions *completions);
 void completions_deinit(struct completions *completions);

@@ -9,7 +9,8 @@ bool debugger_build_summary(struct debugger *debugger, struct report *out)
 {
     struct report_options options = debugger->settings->report;
     options.summary = true;
-    options.frame_limit = options.only_thread = 1;
+    options.frame_limit = 1;
+    options.only_thread = 1;
     return report_build(debugger_program(debugger), &options, out, NULL);
 }
 

@@ -98,12 +98,10 @@ static unsigned char on_tab(EditLine *state, int key)
     complete_line(editor.debugger, line, &found);
     if (!found.matches.count)
         return CC_ERROR;
-    const char *first = found.matches.items[0], *last = *array_last(&found.matches);
+    const char *first = found.matches.items[0];
     const size_t typed = strlen(found.word);
-    size_t shared = typed;
-    while (first[shared] && first[shared] == last[shared])
-        shared++;
-    const bool is_whole = first == last && shared && first[shared - 1] != '/';
+    const size_t shared = MAX(completions_shared_length(&found), typed);
+    const bool is_whole = found.matches.count == 1 && shared && first[shared - 1] != '/';
     AUTO_FREE char *more =
         string_format("%.*s%s", (int)(shared - typed), first + typed, is_whole ? " " : "");
     if (*more)

@@ -68,6 +68,16 @@ void completions_offer(struct completions *completions, const char *name)
         array_push(&completions->matches, arena_string(&completions->arena, name));
 }
 
+/* They are sorted, so the first and the last share what all do. */
+size_t completions_shared_length(const struct completions *completions)
+{
+    const char *first = completions->matches.items[0], *last = *array_last(&completions->matches);
+    size_t length = 0;
+    while (first[length] && first[length] == last[length])
+        length++;
+    return length;
+}
+
 void completions_deinit(struct completions *completions)
 {
     array_deinit(&completions->matches);

@@ -87,19 +87,27 @@ bool make_command(struct debugger *debugger, const char *arguments)
     return shell_command(debugger, text);
 }
 
+struct redirection debugger_redirect(struct debugger *debugger, FILE *stream)
+{
+    const struct buffer held_back = debugger->out;
+    debugger->out = (struct buffer){0};
+    return (struct redirection){held_back, sink_divert(debugger->settings->sink, stream)};
+}
+
+bool debugger_end_redirection(struct debugger *debugger, struct redirection redirection)
+{
+    sink_flush(debugger->settings->sink, &debugger->out);
+    buffer_deinit(&debugger->out);
+    debugger->out = redirection.held_back;
+    return sink_end_diversion(debugger->settings->sink, redirection.diversion);
+}
+
 /* A reader that has had enough, as `head` soon has, ends the command and is no error. */
 static bool run_into(struct debugger *debugger, const char *command, FILE *stream)
 {
-    struct sink *sink = debugger->settings->sink;
-    const struct buffer held_back = debugger->out;
-    debugger->out = (struct buffer){0};
-    const struct diversion diversion = sink_divert(sink, stream);
+    const struct redirection redirection = debugger_redirect(debugger, stream);
     const bool succeeded = run_command(debugger, command);
-    sink_flush(sink, &debugger->out);
-    const bool was_closed = sink_end_diversion(sink, diversion);
-    buffer_deinit(&debugger->out);
-    debugger->out = held_back;
-    return succeeded || was_closed;
+    return debugger_end_redirection(debugger, redirection) || succeeded;
 }
 
 static bool run_piped(struct debugger *debugger, const char *command, const char *shell_text)

@@ -11,4 +11,13 @@ bool make_command(struct debugger *debugger, const char *arguments);
 bool pipe_command(struct debugger *debugger, const char *arguments);
 const char *user_shell(void);
 
+/* Between these two, what commands print goes to the stream, and earlier output waits. The second
+ * is true if the stream failed. */
+struct redirection {
+    struct buffer held_back;
+    struct diversion diversion;
+};
+struct redirection debugger_redirect(struct debugger *debugger, FILE *stream);
+bool debugger_end_redirection(struct debugger *debugger, struct redirection redirection);
+
 bool shell_command(struct debugger *debugger, const char *arguments);

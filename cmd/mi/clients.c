@@ -46,7 +46,7 @@ static void show_progress(void *clients, const char *text)
 }
 
 /* Gives the debugger's output to a client, or for NULL to the prompt. */
-static void turn_to(struct mi_server *server, struct mi_channel *channel)
+static void direct_output_to(struct mi_server *server, struct mi_channel *channel)
 {
     struct mi_clients *clients = server->clients;
     struct sink *sink = server->debugger->settings->sink;
@@ -105,7 +105,7 @@ static void begin(struct front_end *front_end, struct debugger *debugger)
     const struct client_descriptors standard = client_take_standard_streams();
     server->clients->main = add_client(server, standard.input, standard.output);
     server->clients->stray_output = standard.stray_output;
-    turn_to(server, server->clients->main);
+    direct_output_to(server, server->clients->main);
     debugger_catch_interrupts(debugger, SA_RESTART);
 }
 
@@ -113,7 +113,7 @@ static void end(struct front_end *front_end)
 {
     struct mi_server *server = (struct mi_server *)front_end;
     const struct mi_channel *main = server->clients->main;
-    turn_to(server, NULL);
+    direct_output_to(server, NULL);
     if (main && main->output) {
         dup2(main->input, STDIN_FILENO);
         dup2(fileno(main->output), STDOUT_FILENO);
@@ -151,14 +151,14 @@ static void answer_received(struct mi_server *server, struct mi_channel *channel
     struct input *outer_input = control->input;
     const bool had_screen = control->has_screen;
     control->has_screen = false;
-    turn_to(server, channel);
+    direct_output_to(server, channel);
     for (struct span line; !control->has_quit && mi_channel_next(channel, &line);) {
         struct client_input input = {{.read = read_block_line}, server};
         control->input = &input.input;
         mi_answer(server, line);
         control->input = outer_input;
     }
-    turn_to(server, server->clients->main);
+    direct_output_to(server, server->clients->main);
     control->has_screen = had_screen;
 }
 

@@ -33,10 +33,8 @@ static void open_line(struct disassembly *job, const struct source_location *loc
 
 static void close_line(struct disassembly *job)
 {
-    if (job->is_in_line) {
-        mi_close_list(job->out);
-        mi_close_tuple(job->out);
-    }
+    if (job->is_in_line)
+        mi_close_list_and_tuple(job->out);
     job->is_in_line = false;
 }
 

@@ -19,12 +19,6 @@ static bool list_current_source(struct mi_server *server)
     return true;
 }
 
-static void close_group(struct mi_record *out)
-{
-    mi_close_list(out);
-    mi_close_tuple(out);
-}
-
 static void write_sources(struct mi_server *server, const site_array *files, bool is_grouped)
 {
     struct mi_record *out = &server->reply;
@@ -33,7 +27,7 @@ static void write_sources(struct mi_server *server, const site_array *files, boo
     array_each (file, files) {
         if (is_grouped && file->location.module != module) {
             if (module)
-                close_group(out);
+                mi_close_list_and_tuple(out);
             module = file->location.module;
             mi_open_tuple(out, NULL);
             mi_string(out, "filename", debugger_absolute_path(server->debugger, module));
@@ -46,7 +40,7 @@ static void write_sources(struct mi_server *server, const site_array *files, boo
         mi_close_tuple(out);
     }
     if (module)
-        close_group(out);
+        mi_close_list_and_tuple(out);
     mi_close_list(out);
 }
 

@@ -123,3 +123,9 @@ void mi_close_list(struct mi_record *record)
 {
     close_with(record, ']');
 }
+
+void mi_close_list_and_tuple(struct mi_record *record)
+{
+    mi_close_list(record);
+    mi_close_tuple(record);
+}

@@ -28,6 +28,7 @@ void mi_open_tuple(struct mi_record *record, const char *name);
 void mi_close_tuple(struct mi_record *record);
 void mi_open_list(struct mi_record *record, const char *name);
 void mi_close_list(struct mi_record *record);
+void mi_close_list_and_tuple(struct mi_record *record);
 
 /* Appends the bytes in double quotes, as a string of C. */
 void mi_append_quoted(struct span text, struct buffer *out);

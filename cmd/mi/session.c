@@ -154,14 +154,9 @@ static bool complete(struct mi_server *server)
     complete_line(server->debugger, line, &found);
     const int before = (int)(found.word - line);
     const size_t count = found.matches.count;
-    if (count) {
-        /* They are sorted, so the first and the last share what all do. */
-        const char *first = found.matches.items[0], *last = found.matches.items[count - 1];
-        int shared = 0;
-        while (first[shared] && first[shared] == last[shared])
-            shared++;
-        mi_format(out, "completion", "%.*s%.*s", before, line, shared, first);
-    }
+    if (count)
+        mi_format(out, "completion", "%.*s%.*s", before, line,
+                  (int)completions_shared_length(&found), found.matches.items[0]);
     mi_open_list(out, "matches");
     for (size_t i = 0; i < MIN(count, MAX_COMPLETIONS); i++)
         mi_format(out, NULL, "%.*s%s", before, line, found.matches.items[i]);

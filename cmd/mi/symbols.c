@@ -84,16 +84,10 @@ static bool begin_listing(struct mi_server *server, struct symbol_listing *out)
     return (!error.code && note_sources(out, &error)) || debugger_fail(server->debugger, &error);
 }
 
-static void close_group(struct mi_record *out)
-{
-    mi_close_list(out);
-    mi_close_tuple(out);
-}
-
 static void leave_file(struct symbol_listing *listing)
 {
     if (listing->file)
-        close_group(&listing->server->reply);
+        mi_close_list_and_tuple(&listing->server->reply);
     listing->file = NULL;
 }
 
@@ -207,7 +201,7 @@ static void leave_module(struct symbol_listing *listing)
 {
     leave_file(listing);
     if (listing->module)
-        close_group(&listing->server->reply);
+        mi_close_list_and_tuple(&listing->server->reply);
 }
 
 static void write_module_entry(void *context, const struct module_entry *entry)

@@ -5,6 +5,7 @@
 #include "cmd/gdb/files.h"
 #include "cmd/gdb/script.h"
 #include "cmd/gdb/setting.h"
+#include "cmd/gdb/shell.h"
 #include "cmd/gdb/values.h"
 
 static bool run_lines(struct debugger *debugger, const char *text, bool is_typed)
@@ -31,28 +32,21 @@ static bool run_lines(struct debugger *debugger, const char *text, bool is_typed
 static bool run_captured(struct debugger *debugger, const char *text, bool is_typed,
                          struct buffer *out)
 {
-    struct sink *sink = debugger->settings->sink;
     AUTO_FREE char *captured = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&captured, &size);
     if (!stream)
         memory_failed();
-    const struct buffer held_back = debugger->out;
-    debugger->out = (struct buffer){0};
-    const struct diversion diversion = sink_divert(sink, stream);
+    const struct redirection redirection = debugger_redirect(debugger, stream);
     const bool succeeded = run_lines(debugger, text, is_typed);
-    sink_flush(sink, &debugger->out);
-    if (sink_end_diversion(sink, diversion) | fclose(stream))
+    if (debugger_end_redirection(debugger, redirection) || fclose(stream))
         memory_failed();
-    buffer_deinit(&debugger->out);
-    debugger->out = held_back;
     buffer_append(out, (struct span){(const uint8_t *)captured, size});
     return succeeded;
 }
 
-static PyObject *execute(PyObject *module, PyObject *arguments, PyObject *keywords)
+static PyObject *execute(NO_SELF, PyObject *arguments, PyObject *keywords)
 {
-    (void)module;
     PyObject *command;
     int is_typed = false, to_string = false;
     AUTO_BUFFER text = {0};
@@ -93,9 +87,8 @@ static const struct setting *settings_below(const char *prefix)
 }
 
 /* _built_in(PREFIX, WORD): the full name of the command of ours that the word spells, or None. */
-static PyObject *built_in(PyObject *module, PyObject *arguments)
+static PyObject *built_in(NO_SELF, PyObject *arguments)
 {
-    (void)module;
     const char *prefix, *word;
     if (!PyArg_ParseTuple(arguments, "ss", &prefix, &word))
         return NULL;
@@ -113,9 +106,8 @@ static PyObject *built_in(PyObject *module, PyObject *arguments)
 }
 
 /* _setting(NAME): as gdb.parameter gives it. */
-static PyObject *setting_value(PyObject *module, PyObject *argument)
+static PyObject *setting_value(NO_SELF, PyObject *argument)
 {
-    (void)module;
     const char *name = PyUnicode_AsUTF8AndSize(argument, NULL);
     struct setting_facts facts;
     if (!name)
@@ -131,9 +123,8 @@ static PyObject *setting_value(PyObject *module, PyObject *argument)
 }
 
 /* _integer(EXPRESSION) */
-static PyObject *integer(PyObject *module, PyObject *argument)
+static PyObject *integer(NO_SELF, PyObject *argument)
 {
-    (void)module;
     const char *text = PyUnicode_AsUTF8AndSize(argument, NULL);
     if (!text)
         return NULL;
@@ -146,9 +137,8 @@ static PyObject *integer(PyObject *module, PyObject *argument)
 }
 
 /* _completions(LINE): where its last word starts, and the ways to finish that. */
-static PyObject *completions_of(PyObject *module, PyObject *argument)
+static PyObject *completions_of(NO_SELF, PyObject *argument)
 {
-    (void)module;
     const char *line = PyUnicode_AsUTF8AndSize(argument, NULL);
     AUTO_OBJECT *list = line ? PyList_New(0) : NULL;
     if (!list)
@@ -163,17 +153,15 @@ static PyObject *completions_of(PyObject *module, PyObject *argument)
     return Py_BuildValue("(NO)", python_string(found.word), list);
 }
 
-static PyObject *forbid_repeat(PyObject *module, PyObject *nothing)
+static PyObject *forbid_repeat(NO_SELF, PyObject *nothing)
 {
-    (void)module;
     (void)nothing;
     python_debugger()->control.forbids_repeat = true;
     Py_RETURN_NONE;
 }
 
-static PyObject *warn(PyObject *module, PyObject *message)
+static PyObject *warn(NO_SELF, PyObject *message)
 {
-    (void)module;
     AUTO_BUFFER text = {0};
     if (!python_append_text(message, &text))
         return NULL;
@@ -182,9 +170,8 @@ static PyObject *warn(PyObject *module, PyObject *message)
     return PyBool_FromLong(!debugger->control.silence);
 }
 
-static PyObject *current_language(PyObject *module, PyObject *nothing)
+static PyObject *current_language(NO_SELF, PyObject *nothing)
 {
-    (void)module;
     (void)nothing;
     return python_string(language_name(debugger_scope(python_debugger()).language));
 }

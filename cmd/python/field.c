@@ -51,24 +51,21 @@ static PyObject *name_of(const struct field_facts *facts)
     return python_string(name);
 }
 
-static PyObject *get_name(PyObject *self, void *unused)
+static PyObject *get_name(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     return name_of(&object_of(self)->facts);
 }
 
-static PyObject *get_type(PyObject *self, void *unused)
+static PyObject *get_type(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     const struct field_object *field = object_of(self);
     if (field->is_range)
         return python_range_new(type_of(field->parent));
     return field->facts.type ? python_type_new(field->facts.type) : python_hold(Py_None);
 }
 
-static PyObject *get_parent_type(PyObject *self, void *unused)
+static PyObject *get_parent_type(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     return python_hold(object_of(self)->parent);
 }
 
@@ -78,9 +75,8 @@ static PyObject *no_attribute(const char *name)
 }
 
 /* Scripts know a static member by its lack of this. */
-static PyObject *get_bitpos(PyObject *self, void *unused)
+static PyObject *get_bitpos(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     const struct field_facts *facts = &object_of(self)->facts;
     if (facts->kind == FIELD_STATIC || facts->kind == FIELD_ENUMERATOR)
         return no_attribute("bitpos");
@@ -88,29 +84,25 @@ static PyObject *get_bitpos(PyObject *self, void *unused)
                              : python_hold(Py_None);
 }
 
-static PyObject *get_enumval(PyObject *self, void *unused)
+static PyObject *get_enumval(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     const struct field_facts *facts = &object_of(self)->facts;
     return facts->kind == FIELD_ENUMERATOR ? PyLong_FromLongLong(facts->number)
                                            : no_attribute("enumval");
 }
 
-static PyObject *get_bitsize(PyObject *self, void *unused)
+static PyObject *get_bitsize(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     return PyLong_FromUnsignedLongLong(object_of(self)->facts.bit_size);
 }
 
-static PyObject *get_artificial(PyObject *self, void *unused)
+static PyObject *get_artificial(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     return PyBool_FromLong(object_of(self)->facts.is_artificial);
 }
 
-static PyObject *get_is_base_class(PyObject *self, void *unused)
+static PyObject *get_is_base_class(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     return PyBool_FromLong(object_of(self)->facts.kind == FIELD_BASE);
 }
 
@@ -202,21 +194,18 @@ static PyObject *list_fields(PyObject *self, enum listed listed)
     return python_hold(list);
 }
 
-PyObject *python_type_keys(PyObject *self, PyObject *unused)
+PyObject *python_type_keys(PyObject *self, NO_ARGUMENTS)
 {
-    (void)unused;
     return list_fields(self, LIST_NAMES);
 }
 
-PyObject *python_type_values(PyObject *self, PyObject *unused)
+PyObject *python_type_values(PyObject *self, NO_ARGUMENTS)
 {
-    (void)unused;
     return list_fields(self, LIST_FIELDS);
 }
 
-PyObject *python_type_items(PyObject *self, PyObject *unused)
+PyObject *python_type_items(PyObject *self, NO_ARGUMENTS)
 {
-    (void)unused;
     return list_fields(self, LIST_PAIRS);
 }
 

@@ -26,9 +26,8 @@ static struct held_value *call(void *function, struct held_value *const *argumen
 }
 
 /* _add_function(NAME, FUNCTION). The caller keeps the function alive. */
-static PyObject *add_function(PyObject *module, PyObject *arguments)
+static PyObject *add_function(NO_SELF, PyObject *arguments)
 {
-    (void)module;
     const char *name;
     PyObject *function;
     if (!PyArg_ParseTuple(arguments, "sO", &name, &function))

@@ -29,17 +29,15 @@ static const char *embedded_text(const char *path)
     return file->text;
 }
 
-static PyObject *embedded(PyObject *module, PyObject *path)
+static PyObject *embedded(NO_SELF, PyObject *path)
 {
-    (void)module;
     const char *text = PyUnicode_AsUTF8AndSize(path, NULL);
     return text ? python_string(embedded_text(text)) : NULL;
 }
 
 /* An interruption that came while no script ran has been dealt with. */
-static PyObject *on_interrupt(PyObject *module, PyObject *arguments)
+static PyObject *on_interrupt(NO_SELF, PyObject *arguments)
 {
-    (void)module;
     (void)arguments;
     if (!debugger_goes_on(owner))
         return python_raise(&(struct error){.code = ERROR_CANCELLED});

@@ -12,9 +12,8 @@ static PyObject *evaluate(const char *text, bool is_global)
     return python_value_new(debugger_evaluate_in(python_debugger(), &scope, text, &error), &error);
 }
 
-static PyObject *parse_and_eval(PyObject *module, PyObject *arguments, PyObject *keywords)
+static PyObject *parse_and_eval(NO_SELF, PyObject *arguments, PyObject *keywords)
 {
-    (void)module;
     const char *text;
     int is_global = false;
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "s|p",
@@ -24,9 +23,8 @@ static PyObject *parse_and_eval(PyObject *module, PyObject *arguments, PyObject 
 }
 
 /* 0 is the last value, and a negative number counts back from it. */
-static PyObject *history(PyObject *module, PyObject *arguments)
+static PyObject *history(NO_SELF, PyObject *arguments)
 {
-    (void)module;
     int number;
     if (!PyArg_ParseTuple(arguments, "i", &number))
         return NULL;
@@ -41,10 +39,8 @@ static PyObject *history(PyObject *module, PyObject *arguments)
     return python_value_new(value_hold(list.items[place - 1].value), NULL);
 }
 
-static PyObject *history_count(PyObject *module, PyObject *unused)
+static PyObject *history_count(NO_SELF, NO_ARGUMENTS)
 {
-    (void)module;
-    (void)unused;
     return PyLong_FromSize_t(history_list(python_debugger()->kept).count);
 }
 
@@ -59,16 +55,14 @@ static struct held_value *to_read_value(PyObject *object)
     return value_read(&scope, value, &error) ?: python_raise(&error);
 }
 
-static PyObject *add_history(PyObject *module, PyObject *object)
+static PyObject *add_history(NO_SELF, PyObject *object)
 {
-    (void)module;
     AUTO_VALUE *value = to_read_value(object);
     return value ? PyLong_FromSize_t(history_add(python_debugger()->kept, value)) : NULL;
 }
 
-static PyObject *convenience_variable(PyObject *module, PyObject *arguments)
+static PyObject *convenience_variable(NO_SELF, PyObject *arguments)
 {
-    (void)module;
     const char *name;
     if (!PyArg_ParseTuple(arguments, "s", &name))
         return NULL;
@@ -80,9 +74,8 @@ static PyObject *convenience_variable(PyObject *module, PyObject *arguments)
     return python_value_new(value_hold(value), &error);
 }
 
-static PyObject *set_convenience_variable(PyObject *module, PyObject *arguments)
+static PyObject *set_convenience_variable(NO_SELF, PyObject *arguments)
 {
-    (void)module;
     const char *name;
     PyObject *object;
     if (!PyArg_ParseTuple(arguments, "sO", &name, &object))

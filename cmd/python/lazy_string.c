@@ -108,34 +108,29 @@ struct held_value *python_lazy_string_value(PyObject *self)
                         string->address);
 }
 
-static PyObject *lazy_string_value(PyObject *self, PyObject *unused)
+static PyObject *lazy_string_value(PyObject *self, NO_ARGUMENTS)
 {
-    (void)unused;
     struct held_value *value = python_lazy_string_value(self);
     return value ? python_value_new(value, NULL) : NULL;
 }
 
-static PyObject *get_address(PyObject *self, void *unused)
+static PyObject *get_address(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     return PyLong_FromUnsignedLongLong(python_lazy_string(self)->address);
 }
 
-static PyObject *get_length(PyObject *self, void *unused)
+static PyObject *get_length(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     return PyLong_FromLongLong(python_lazy_string(self)->length);
 }
 
-static PyObject *get_encoding(PyObject *self, void *unused)
+static PyObject *get_encoding(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     return python_string(python_lazy_string(self)->encoding);
 }
 
-static PyObject *get_type(PyObject *self, void *unused)
+static PyObject *get_type(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     return python_type_new(python_lazy_string(self)->type);
 }
 

@@ -86,3 +86,18 @@ bool python_append_text(PyObject *object, struct buffer *out)
                                          (size_t)PyBytes_Size(bytes)});
     return bytes != NULL;
 }
+
+bool python_add_constants(PyObject *module, const struct named_constant *constants, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (PyModule_AddIntConstant(module, constants[i].name, constants[i].number) < 0)
+            return false;
+    return true;
+}
+
+void python_list_add(PyObject **list, PyObject *item)
+{
+    if (*list && (!item || PyList_Append(*list, item) < 0))
+        Py_CLEAR(*list);
+    Py_XDECREF(item);
+}

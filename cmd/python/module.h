@@ -21,6 +21,11 @@ static inline void python_drop(PyObject **object)
     (PyCFunction)(void (*)(void))(function), METH_VARARGS | METH_KEYWORDS
 #define KEYWORDS(...) ((char **)(const char *[]){__VA_ARGS__, NULL})
 
+/* The parameters that Python passes to a function that has no use for them. */
+#define NO_SELF PyObject *Py_UNUSED(self)
+#define NO_ARGUMENTS PyObject *Py_UNUSED(arguments)
+#define NO_CLOSURE void *Py_UNUSED(closure) /* NOLINT(bugprone-macro-parentheses) */
+
 /* interpreter.c */
 
 /* Starts Python unless it runs. False after the debugger has printed why it cannot. */
@@ -55,6 +60,15 @@ PyObject *python_string(const char *text);
 PyObject *python_string_of(struct span bytes);
 /* Appends str(object). */
 bool python_append_text(PyObject *object, struct buffer *out);
+
+struct named_constant {
+    const char *name;
+    long number;
+};
+
+bool python_add_constants(PyObject *module, const struct named_constant *constants, size_t count);
+/* Takes over the item. If that is NULL or cannot be added, the list is dropped and becomes NULL. */
+void python_list_add(PyObject **list, PyObject *item);
 
 /* errors.c */
 

@@ -15,9 +15,8 @@ static void append_lines(struct buffer *text, struct buffer *out)
     }
 }
 
-static PyObject *write_text(PyObject *module, PyObject *arguments, PyObject *keywords)
+static PyObject *write_text(NO_SELF, PyObject *arguments, PyObject *keywords)
 {
-    (void)module;
     PyObject *object;
     int stream = STREAM_OUT;
     AUTO_BUFFER text = {0};
@@ -43,9 +42,8 @@ static PyObject *write_text(PyObject *module, PyObject *arguments, PyObject *key
     Py_RETURN_NONE;
 }
 
-static PyObject *flush(PyObject *module, PyObject *arguments, PyObject *keywords)
+static PyObject *flush(NO_SELF, PyObject *arguments, PyObject *keywords)
 {
-    (void)module;
     int stream;
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "|i", KEYWORDS("stream"), &stream))
         return NULL;
@@ -57,9 +55,8 @@ static PyObject *flush(PyObject *module, PyObject *arguments, PyObject *keywords
 
 /* _read_line(): through the C library, which may have read ahead for the prompt. Empty at the end.
  */
-static PyObject *read_line(PyObject *module, PyObject *nothing)
+static PyObject *read_line(NO_SELF, PyObject *nothing)
 {
-    (void)module;
     (void)nothing;
     AUTO_FREE char *line = NULL;
     size_t capacity = 0;

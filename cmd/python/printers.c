@@ -299,10 +299,8 @@ bool python_printers_command(struct debugger *debugger, const char *command, con
     return true;
 }
 
-static PyObject *standard_script(PyObject *module, PyObject *unused)
+static PyObject *standard_script(NO_SELF, NO_ARGUMENTS)
 {
-    (void)module;
-    (void)unused;
     struct module_script script;
     return auto_load_find_standard(python_debugger(), &script) ? script_as_tuple(&script)
                                                                : python_hold(Py_None);

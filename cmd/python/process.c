@@ -4,21 +4,6 @@
 #include "cmd/gdb/values.h"
 #include "cmd/python/program.h"
 
-bool python_add_constants(PyObject *module, const struct named_constant *constants, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (PyModule_AddIntConstant(module, constants[i].name, constants[i].number) < 0)
-            return false;
-    return true;
-}
-
-void python_list_add(PyObject **list, PyObject *item)
-{
-    if (*list && (!item || PyList_Append(*list, item) < 0))
-        Py_CLEAR(*list);
-    Py_XDECREF(item);
-}
-
 static bool value_to_address(PyObject *object, uint64_t *out)
 {
     const struct expression_scope scope = debugger_scope(python_debugger());

@@ -8,25 +8,12 @@
 #include "cmd/gdb/files.h"
 #include "cmd/python/value.h"
 
-/* The parameters that Python passes to a function that has no use for them. */
-#define NO_SELF PyObject *Py_UNUSED(self)
-#define NO_ARGUMENTS PyObject *Py_UNUSED(arguments)
-#define NO_CLOSURE void *Py_UNUSED(closure) /* NOLINT(bugprone-macro-parentheses) */
-
 static inline struct program *python_program(void)
 {
     return debugger_program(python_debugger());
 }
 
-struct named_constant {
-    const char *name;
-    long number;
-};
-
 /* process.c. The two with a `void *` are converters, for the format "O&". */
-bool python_add_constants(PyObject *module, const struct named_constant *constants, size_t count);
-/* Takes over the item. If that is NULL or cannot be added, the list is dropped and becomes NULL. */
-void python_list_add(PyObject **list, PyObject *item);
 /* An int or a gdb.Value, as a uint64_t. */
 int python_to_address(PyObject *object, void *out);
 /* A struct module_id is a pair of ints. */

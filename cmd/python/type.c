@@ -108,31 +108,27 @@ static enum type_code code_of(const struct type_facts *facts)
     return (size_t)facts->kind < COUNT_OF(codes) ? codes[facts->kind] : CODE_ERROR;
 }
 
-static PyObject *get_code(PyObject *self, void *unused)
+static PyObject *get_code(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     const struct type_facts facts = type_describe(type_of(self));
     return PyLong_FromLong(object_of(self)->is_range ? CODE_RANGE : code_of(&facts));
 }
 
-static PyObject *get_name(PyObject *self, void *unused)
+static PyObject *get_name(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     return python_string(type_describe(type_of(self)).name);
 }
 
-static PyObject *get_tag(PyObject *self, void *unused)
+static PyObject *get_tag(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     const struct type_facts facts = type_describe(type_of(self));
     const bool has_tag =
         facts.kind == TYPE_STRUCTURE || facts.kind == TYPE_UNION || facts.kind == TYPE_ENUMERATION;
     return python_string(has_tag ? facts.name : NULL);
 }
 
-static PyObject *get_sizeof(PyObject *self, void *unused)
+static PyObject *get_sizeof(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     AUTO_ERROR error = {0};
     uint64_t size;
     if (!type_measure(present_program(), type_of(self), &size, &error))
@@ -140,9 +136,8 @@ static PyObject *get_sizeof(PyObject *self, void *unused)
     return PyLong_FromUnsignedLongLong(size);
 }
 
-static PyObject *get_alignof(PyObject *self, void *unused)
+static PyObject *get_alignof(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     AUTO_ERROR error = {0};
     uint64_t alignment;
     if (!type_measure_alignment(present_program(), type_of(self), &alignment, &error))
@@ -150,9 +145,8 @@ static PyObject *get_alignof(PyObject *self, void *unused)
     return PyLong_FromUnsignedLongLong(alignment);
 }
 
-static PyObject *get_dynamic(PyObject *self, void *unused)
+static PyObject *get_dynamic(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     return PyBool_FromLong(type_describe(type_of(self)).is_dynamic);
 }
 
@@ -161,15 +155,13 @@ static bool is_scalar(PyObject *self)
     return !type_kind_is_aggregate(type_kind_of(type_strip(type_of(self))));
 }
 
-static PyObject *get_is_scalar(PyObject *self, void *unused)
+static PyObject *get_is_scalar(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     return PyBool_FromLong(is_scalar(self));
 }
 
-static PyObject *get_is_signed(PyObject *self, void *unused)
+static PyObject *get_is_signed(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     if (!is_scalar(self))
         return PyErr_Format(PyExc_ValueError, "Type must be a scalar type");
     const struct type_facts facts = type_describe(type_strip(type_of(self)));
@@ -177,9 +169,8 @@ static PyObject *get_is_signed(PyObject *self, void *unused)
                            facts.kind == TYPE_COMPLEX);
 }
 
-static PyObject *get_objfile(PyObject *self, void *unused)
+static PyObject *get_objfile(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     uint64_t address;
     struct module_id module;
     if (!type_module_address(present_program(), type_of(self), &address) ||
@@ -210,9 +201,8 @@ static PyObject *type_compare(PyObject *self, PyObject *other, int comparison)
     return PyBool_FromLong(is_same == (comparison == Py_EQ));
 }
 
-static int type_truth(PyObject *self)
+static int type_truth(NO_SELF)
 {
-    (void)self;
     return 1;
 }
 
@@ -227,39 +217,33 @@ static PyObject *respelled(PyObject *self, const struct type *type)
     return other;
 }
 
-static PyObject *type_strip_typedefs(PyObject *self, PyObject *unused)
+static PyObject *type_strip_typedefs(PyObject *self, NO_ARGUMENTS)
 {
-    (void)unused;
     return respelled(self, type_without_typedefs(present_program(), type_of(self)));
 }
 
-static PyObject *type_without_qualifiers(PyObject *self, PyObject *unused)
+static PyObject *type_without_qualifiers(PyObject *self, NO_ARGUMENTS)
 {
-    (void)unused;
     return respelled(self, type_unqualified(type_of(self)));
 }
 
-static PyObject *type_const(PyObject *self, PyObject *unused)
+static PyObject *type_const(PyObject *self, NO_ARGUMENTS)
 {
-    (void)unused;
     return respelled(self, type_requalify(present_program(), type_of(self), true, false));
 }
 
-static PyObject *type_volatile(PyObject *self, PyObject *unused)
+static PyObject *type_volatile(PyObject *self, NO_ARGUMENTS)
 {
-    (void)unused;
     return respelled(self, type_requalify(present_program(), type_of(self), false, true));
 }
 
-static PyObject *type_pointer(PyObject *self, PyObject *unused)
+static PyObject *type_pointer(PyObject *self, NO_ARGUMENTS)
 {
-    (void)unused;
     return python_type_new(type_derive_pointer(present_program(), type_of(self)));
 }
 
-static PyObject *type_reference(PyObject *self, PyObject *unused)
+static PyObject *type_reference(PyObject *self, NO_ARGUMENTS)
 {
-    (void)unused;
     return python_type_new(type_derive_reference(present_program(), type_of(self)));
 }
 
@@ -288,9 +272,8 @@ static PyObject *type_vector(PyObject *self, PyObject *arguments)
     return array_of(self, arguments, true);
 }
 
-static PyObject *type_get_target(PyObject *self, PyObject *unused)
+static PyObject *type_get_target(PyObject *self, NO_ARGUMENTS)
 {
-    (void)unused;
     if (object_of(self)->is_range)
         return python_call("_gdb", "lookup_type", "(s)", "unsigned long");
     const struct type *target = type_describe(type_of(self)).target;
@@ -298,9 +281,8 @@ static PyObject *type_get_target(PyObject *self, PyObject *unused)
                   : PyErr_Format(PyExc_RuntimeError, "Type does not have a target.");
 }
 
-static PyObject *type_range(PyObject *self, PyObject *unused)
+static PyObject *type_range(PyObject *self, NO_ARGUMENTS)
 {
-    (void)unused;
     const struct type_facts facts = type_describe(type_of(self));
     if (facts.kind != TYPE_ARRAY)
         return PyErr_Format(PyExc_RuntimeError, "This type does not have a range.");
@@ -328,9 +310,8 @@ static PyObject *type_get_template_argument(PyObject *self, PyObject *arguments)
     return python_value_new(value_hold(argument), &error);
 }
 
-static PyObject *type_optimized_out(PyObject *self, PyObject *unused)
+static PyObject *type_optimized_out(PyObject *self, NO_ARGUMENTS)
 {
-    (void)unused;
     const struct expression_scope scope = python_operand_scope();
     return python_value_new(value_of_absent(&scope, type_of(self)), NULL);
 }

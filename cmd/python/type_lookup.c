@@ -56,9 +56,8 @@ static const struct type *find_from_block(struct program *program, const struct 
     return is_type ? meaning.type : NULL;
 }
 
-static PyObject *lookup_type(PyObject *module, PyObject *arguments, PyObject *keywords)
+static PyObject *lookup_type(NO_SELF, PyObject *arguments, PyObject *keywords)
 {
-    (void)module;
     const char *name;
     PyObject *block = NULL;
     if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "s|O", KEYWORDS("name", "block"), &name,

@@ -162,9 +162,8 @@ static PyObject *value_subscript(PyObject *self, PyObject *key)
                  : NULL;
 }
 
-static int refuse_assignment(PyObject *self, PyObject *key, PyObject *value)
+static int refuse_assignment(NO_SELF, PyObject *key, PyObject *value)
 {
-    (void)self;
     (void)key;
     (void)value;
     PyErr_SetString(PyExc_NotImplementedError,
@@ -172,9 +171,8 @@ static int refuse_assignment(PyObject *self, PyObject *key, PyObject *value)
     return -1;
 }
 
-static Py_ssize_t refuse_length(PyObject *self)
+static Py_ssize_t refuse_length(NO_SELF)
 {
-    (void)self;
     PyErr_SetString(PyExc_NotImplementedError, "Invalid operation on gdb.Value.");
     return -1;
 }
@@ -200,17 +198,15 @@ static PyObject *follow(PyObject *self)
     return python_value_new(value_get_target(&scope, held_of(self), &error), &error);
 }
 
-static PyObject *value_dereference(PyObject *self, PyObject *unused)
+static PyObject *value_dereference(PyObject *self, NO_ARGUMENTS)
 {
-    (void)unused;
     if (value_describe(held_of(self)).kind == TYPE_REFERENCE)
         return python_fail("Attempt to take contents of a non-pointer value.");
     return follow(self);
 }
 
-static PyObject *value_referenced_value(PyObject *self, PyObject *unused)
+static PyObject *value_referenced_value(PyObject *self, NO_ARGUMENTS)
 {
-    (void)unused;
     const enum type_kind kind = value_describe(held_of(self)).kind;
     if (kind != TYPE_POINTER && kind != TYPE_REFERENCE)
         return python_fail("Trying to get the referenced value from a value which is neither a "
@@ -247,33 +243,29 @@ static PyObject *value_reinterpret_cast(PyObject *self, PyObject *type)
     return cast_by(self, CONVERT_REINTERPRETING, type);
 }
 
-static PyObject *value_reference_value(PyObject *self, PyObject *unused)
+static PyObject *value_reference_value(PyObject *self, NO_ARGUMENTS)
 {
-    (void)unused;
     struct program *program = python_operand_scope().program;
     const struct type *type = type_without_typedefs(program, value_describe(held_of(self)).type);
     return converted(self, CONVERT_AS_IN_C, type_derive_reference(program, type));
 }
 
-static PyObject *value_const_value(PyObject *self, PyObject *unused)
+static PyObject *value_const_value(PyObject *self, NO_ARGUMENTS)
 {
-    (void)unused;
     const struct type *type = value_describe(held_of(self)).type;
     return converted(self, CONVERT_TYPE_ONLY,
                      type_requalify(python_operand_scope().program, type, true, false));
 }
 
-static PyObject *value_fetch_lazy(PyObject *self, PyObject *unused)
+static PyObject *value_fetch_lazy(PyObject *self, NO_ARGUMENTS)
 {
-    (void)unused;
     if (!python_fetch(self))
         return NULL;
     Py_RETURN_NONE;
 }
 
-static PyObject *get_type(PyObject *self, void *unused)
+static PyObject *get_type(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     struct value_object *object = (struct value_object *)self;
     if (object->type)
         return python_hold(object->type);
@@ -295,9 +287,8 @@ static PyObject *get_dynamic_type(PyObject *self, void *unused)
     return whole ? python_type_new(value_describe(whole).type) : get_type(self, unused);
 }
 
-static PyObject *get_address(PyObject *self, void *unused)
+static PyObject *get_address(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     const struct expression_scope scope = python_operand_scope();
     AUTO_ERROR error = {0};
     struct held_value *address = value_get_address(&scope, held_of(self), &error);
@@ -306,15 +297,13 @@ static PyObject *get_address(PyObject *self, void *unused)
     return python_value_new(address, &error);
 }
 
-static PyObject *get_is_optimized_out(PyObject *self, void *unused)
+static PyObject *get_is_optimized_out(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     return PyBool_FromLong(value_is_optimized_out(held_of(self)));
 }
 
-static PyObject *get_is_lazy(PyObject *self, void *unused)
+static PyObject *get_is_lazy(PyObject *self, NO_CLOSURE)
 {
-    (void)unused;
     return PyBool_FromLong(value_is_lazy(held_of(self)));
 }
 

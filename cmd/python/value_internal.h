@@ -64,9 +64,9 @@ bool python_is_field(PyObject *object);
 struct held_value *python_field_of_value(PyObject *self, struct held_value *object);
 
 PyObject *python_type_fields(PyObject *self, PyObject *unused);
-PyObject *python_type_keys(PyObject *self, PyObject *unused);
-PyObject *python_type_items(PyObject *self, PyObject *unused);
-PyObject *python_type_values(PyObject *self, PyObject *unused);
+PyObject *python_type_keys(PyObject *self, NO_ARGUMENTS);
+PyObject *python_type_items(PyObject *self, NO_ARGUMENTS);
+PyObject *python_type_values(PyObject *self, NO_ARGUMENTS);
 PyObject *python_type_subscript(PyObject *self, PyObject *key);
 Py_ssize_t python_type_length(PyObject *self);
 

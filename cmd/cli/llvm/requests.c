@@ -29,7 +29,7 @@ static struct binary *open_binary(struct symbolizer *symbolizer, const char *pat
                                   struct error *error)
 {
     struct finder *finder = session_finder(symbolizer->session);
-    if (!span_starts_with(span_of_string(path), "BUILDID:"))
+    if (!starts_with(path, "BUILDID:"))
         return finder_open_native(finder, path, error);
     const struct span id = bytes_of_hex(path + strlen("BUILDID:"), &symbolizer->arena);
     struct binary *binary = id.size ? finder_by_build_id(finder, id) : NULL;
@@ -70,7 +70,7 @@ const char *symbolizer_open(struct symbolizer *symbolizer, const char *path)
 
 static bool skip_prefix(const char **text, const char *prefix)
 {
-    const bool has_it = span_starts_with(span_of_string(*text), prefix);
+    const bool has_it = starts_with(*text, prefix);
     *text += has_it ? strlen(prefix) : 0;
     return has_it;
 }

@@ -152,7 +152,7 @@ static char **respelled(int count, char **words, struct arena *arena)
         if (strncmp(words[i], "-f=", 3) == 0)
             copy[i] = arena_format(arena, "--functions%s", words[i] + 2);
         for (const struct option *option = options; option->name && words[i][0] == '-'; option++)
-            if (span_starts_with(span_of_string(words[i] + 1), option->name))
+            if (starts_with(words[i] + 1, option->name))
                 copy[i] = arena_format(arena, "-%s", words[i]);
     }
     return copy;
@@ -182,12 +182,12 @@ static enum status serve(struct symbolizer *symbolizer, const string_array *oper
 
 static bool is_addr2line_name(const char *name)
 {
-    return span_starts_with(span_of_string(name), "llvm-addr2line");
+    return starts_with(name, "llvm-addr2line");
 }
 
 bool is_llvm_symbolizer_name(const char *name)
 {
-    return span_starts_with(span_of_string(name), "llvm-symbolizer") || is_addr2line_name(name);
+    return starts_with(name, "llvm-symbolizer") || is_addr2line_name(name);
 }
 
 enum status llvm_symbolizer_main(int count, char **words)
