@@ -8,6 +8,7 @@
 #include "core/elf/inflater.h"
 #include "dwarf/info/unit_ranges.h"
 #include "index/index.h"
+#include "index/names/hints.h"
 #include "index/records/builder.h"
 
 enum {
@@ -57,13 +58,11 @@ static uint64_t order_of(enum job_kind kind, uint64_t rank)
     return (uint64_t)kind << KIND_SHIFT | (rank & ((UINT64_C(1) << KIND_SHIFT) - 1));
 }
 
-/* gcc's LTO puts all code in units of this name, ahead of the units that describe its functions. */
+/* gcc's LTO puts all code ahead of the units that describe its functions. */
 static bool refers_far_ahead(struct unit_section *info, uint64_t unit_offset)
 {
     struct unit *unit = unit_offset <= LARGE_SECTION ? unit_at(info, unit_offset) : NULL;
-    struct die root;
-    return unit && die_read_root(unit, &root) &&
-           strcmp(die_string(&root, AT_NAME) ?: "", "<artificial>") == 0;
+    return unit && unit_is_made_by_lto(unit);
 }
 
 static void add_job(struct plan *plan, struct index *index, uint64_t unit_offset)

@@ -38,6 +38,11 @@ bool python_interactive_command(struct debugger *debugger, const char *arguments
     return may_run_code(debugger) && debugger->extension->interact(debugger, arguments);
 }
 
+bool is_python_file(const char *path)
+{
+    return strcmp(strrchr(path, '.') ?: "", ".py") == 0;
+}
+
 bool run_python_file(struct debugger *debugger, const char *path)
 {
     if (!may_run_code(debugger))

@@ -6,6 +6,7 @@
 
 struct completions;
 struct debugger;
+struct gdb_request;
 struct module_script;
 struct user_printers;
 
@@ -22,6 +23,9 @@ enum debugger_event {
 };
 
 struct extension {
+    /* Starts the language and compiles a script, which may be NULL, for a later run_file. It runs
+     * none of the user's code, and leaves the program to another thread. */
+    void (*prepare)(struct debugger *debugger, const char *path);
     bool (*run_text)(struct debugger *debugger, const char *text);
     bool (*run_file)(struct debugger *debugger, const char *path);
     /* Evaluates the text and prints its value; with none, reads such lines. */
@@ -46,6 +50,9 @@ struct extension {
 
 void debugger_notify(struct debugger *debugger, enum debugger_event event, int number);
 
+/* For when the core has been loaded, and nothing has been asked of it. */
+void start_python_ahead(struct debugger *debugger, const struct gdb_request *request);
+bool is_python_file(const char *path);
 bool run_python_file(struct debugger *debugger, const char *path);
 bool python_command(struct debugger *debugger, const char *arguments);
 bool python_interactive_command(struct debugger *debugger, const char *arguments);

@@ -8,6 +8,8 @@ bool debugger_load(struct debugger *debugger);
 bool debugger_open(struct debugger *debugger);
 /* The same, but says why the program died, and selects the first frame of its own code. */
 bool debugger_open_at_place(struct debugger *debugger);
+/* What debugger_open prints. */
+bool debugger_greet(struct debugger *debugger);
 /* Closes the program, and leaves the inferior standing. */
 void debugger_close(struct debugger *debugger);
 /* Also detaches from an attached process, and kills the inferior. */

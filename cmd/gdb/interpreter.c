@@ -198,6 +198,16 @@ static int report_with_scripts(struct debugger *debugger, const struct gdb_reque
     return status;
 }
 
+static bool open_target(struct debugger *debugger, const struct gdb_request *request)
+{
+    if (request->opens_at_place)
+        return debugger_open_at_place(debugger);
+    if (!debugger_load(debugger))
+        return false;
+    start_python_ahead(debugger, request);
+    return debugger_greet(debugger);
+}
+
 struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *request)
 {
     struct debugger debugger = {
@@ -236,7 +246,7 @@ struct gdb_outcome gdb_run(struct settings *settings, const struct gdb_request *
     run_commands(&debugger, &request->commands, true, &succeeded);
     has_work = has_work || (!debugger.control.has_quit && has_typed_input(request));
     if (has_work && has_target(&debugger.files) && !debugger.program && !debugger.control.has_quit)
-        succeeded = (request->opens_at_place ? debugger_open_at_place : debugger_open)(&debugger);
+        succeeded = open_target(&debugger, request);
     if (request->opens_at_place && !debugger.program && !debugger.control.has_quit) {
         debugger.control.has_quit = true;
         debugger.control.quit_status = STATUS_NO_ANSWER;

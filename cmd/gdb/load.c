@@ -80,8 +80,11 @@ bool debugger_load(struct debugger *debugger)
 
 bool debugger_open(struct debugger *debugger)
 {
-    if (!debugger_load(debugger))
-        return false;
+    return debugger_load(debugger) && debugger_greet(debugger);
+}
+
+bool debugger_greet(struct debugger *debugger)
+{
     const struct target *target = debugger_target(debugger);
     array_each (thread, &target->threads)
         if (!target_is_running(target) || thread->outer_lwp != target->outer_pid)

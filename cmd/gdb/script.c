@@ -149,17 +149,12 @@ bool run_block(struct debugger *debugger, const struct buffer *lines)
     return run_input(debugger, &in.input);
 }
 
-static bool is_python(const char *path)
-{
-    return strcmp(strrchr(path, '.') ?: "", ".py") == 0;
-}
-
 bool run_file(struct debugger *debugger, const char *path)
 {
     FILE *file = fopen(path, "re");
     if (!file)
         return debugger_error(debugger, "%s: %s.", path, strerror(errno));
-    if (is_python(path)) {
+    if (is_python_file(path)) {
         fclose(file);
         return run_python_file(debugger, path);
     }

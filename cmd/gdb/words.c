@@ -8,6 +8,8 @@
 /* `spelling` ends at a space or at the end of the string. */
 static bool spells(const char *spelling, const char *word, size_t length)
 {
+    if (*spelling != *word)
+        return false;
     /* A bar that comes first is the word itself. */
     const size_t required = 1 + strcspn(spelling + 1, "| ");
     if (length < required || strncmp(word, spelling, required) != 0)
@@ -19,6 +21,9 @@ static bool spells(const char *spelling, const char *word, size_t length)
 
 static bool take_word(const char **text, size_t length, const char *spellings)
 {
+    /* Most rows of a table end here. */
+    if (!strchr(spellings, **text))
+        return false;
     for (const char *at = spellings; *at; at += strcspn(at, " "), at += strspn(at, " "))
         if (spells(at, *text, length)) {
             *text = skip_spaces(*text + length);

@@ -107,6 +107,7 @@ static void notify(enum debugger_event event, int number)
 }
 
 const struct extension python_extension = {
+    .prepare = python_prepare,
     .run_text = run_text,
     .run_file = python_run_file,
     .interact = interact,

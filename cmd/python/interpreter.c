@@ -9,6 +9,7 @@
 
 /* A process has one Python, so this is the process's too. */
 static struct debugger *owner;
+static bool is_only_prepared;
 static volatile sig_atomic_t takes_interrupts;
 
 struct debugger *python_debugger(void)
@@ -18,7 +19,7 @@ struct debugger *python_debugger(void)
 
 bool python_is_running(void)
 {
-    return owner != NULL;
+    return owner && !is_only_prepared;
 }
 
 static const char *embedded_text(const char *path)
@@ -116,6 +117,7 @@ static void initialize(const char *library)
 
 bool python_start(struct debugger *debugger)
 {
+    is_only_prepared = false;
     if (owner)
         return true;
     AUTO_FREE char *library = libpython_load();
@@ -135,6 +137,17 @@ bool python_start(struct debugger *debugger)
     python_take_error(&error);
     python_stop();
     return debugger_error(debugger, "Cannot start Python: %s", error.message);
+}
+
+void python_prepare(struct debugger *debugger, const char *path)
+{
+    is_only_prepared = python_start(debugger);
+    /* A pipe can be read only once. */
+    struct stat file;
+    if (!is_only_prepared || !path || stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+        return;
+    AUTO_OBJECT *result = python_call("_fastbt", "compile_ahead", "(N)", python_string(path));
+    PyErr_Clear(); /* running the script will meet the error again */
 }
 
 void python_stop(void)

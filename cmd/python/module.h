@@ -30,6 +30,8 @@ static inline void python_drop(PyObject **object)
 
 /* Starts Python unless it runs. False after the debugger has printed why it cannot. */
 bool python_start(struct debugger *debugger);
+/* Starts it ahead of need. It counts as running only after python_start. */
+void python_prepare(struct debugger *debugger, const char *path);
 bool python_is_running(void);
 /* The one that it was started for. */
 struct debugger *python_debugger(void);

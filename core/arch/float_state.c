@@ -1,7 +1,5 @@
 #include "core/arch/float_state.h"
 
-#include <stdio.h>
-
 #include "core/arch/arm_code.h"
 
 /* The FXSAVE area (Intel's manual, volume 1, 10.5.1), and struct user_fpsimd_state. */
@@ -12,11 +10,21 @@ static uint32_t field(struct span note, uint64_t offset, uint64_t size)
     return (uint32_t)span_element(span_slice(note, offset, size), 0, size);
 }
 
+/* Of up to two digits. snprintf would take most of the time of a script's loop. */
+static void name_in_series(struct float_register *model, const char *prefix, uint8_t number)
+{
+    char *end = stpcpy(model->name, prefix);
+    if (number >= 10)
+        *end++ = (char)('0' + number / 10);
+    *end++ = (char)('0' + number % 10);
+    *end = 0;
+}
+
 static void add_series(const char *prefix, struct float_register model, struct span bytes,
                        uint8_t count, size_t size, float_register_array *out)
 {
     for (uint8_t i = 0; i < count; i++) {
-        snprintf(model.name, sizeof model.name, "%s%u", prefix, i);
+        name_in_series(&model, prefix, i);
         model.bytes = span_slice(bytes, 16 * (uint64_t)i, size);
         array_push(out, model);
     }
@@ -74,11 +82,11 @@ static void list_aarch64(struct span note, float_register_array *out)
                                             .number = field(note, FPSIMD_STATUS + 4, 4)});
 }
 
-static void add_packed(char prefix, struct float_register model, struct span note, size_t size,
+static void add_packed(const char *prefix, struct float_register model, struct span note, size_t size,
                        float_register_array *out)
 {
     for (uint8_t i = 0; i < 32; i++) {
-        snprintf(model.name, sizeof model.name, "%c%u", prefix, i);
+        name_in_series(&model, prefix, i);
         model.bytes = span_slice(note, i * size, size);
         array_push(out, model);
     }
@@ -88,10 +96,10 @@ static void list_arm(struct span note, float_register_array *out)
 {
     if (note.size < VFP_REGISTERS_SIZE + 4)
         return;
-    add_packed('d', (struct float_register){.kind = FLOAT_DOUBLE}, note, 8, out);
+    add_packed("d", (struct float_register){.kind = FLOAT_DOUBLE}, note, 8, out);
     array_push(out, (struct float_register){"fpscr", FLOAT_CONTROL,
                                             .number = field(note, VFP_REGISTERS_SIZE, 4)});
-    add_packed('s', (struct float_register){.kind = FLOAT_SINGLE}, note, 4, out);
+    add_packed("s", (struct float_register){.kind = FLOAT_SINGLE}, note, 4, out);
 }
 
 void list_float_registers(const struct arch *arch, struct span note, float_register_array *out)
@@ -102,4 +110,27 @@ void list_float_registers(const struct arch *arch, struct span note, float_regis
         list_aarch64(note, out);
     else if (arch != &arch_aarch64 && note.size >= FXSAVE_SIZE)
         list_x86(arch, note, out);
+}
+
+/* Every use of a convenience variable asks, so most names are turned away without the list. A
+ * register is one of a numbered series, or a control register. */
+static bool may_be_register(const char *name)
+{
+    return strpbrk(name, "0123456789") || *name == 'f' || strcmp(name, "mxcsr") == 0;
+}
+
+bool find_float_register(const struct arch *arch, struct span note, const char *name,
+                         struct float_register *out)
+{
+    float_register_array all = {0};
+    bool is_found = false;
+    if (may_be_register(name))
+        list_float_registers(arch, note, &all);
+    array_each (each, &all)
+        if (strcmp(each->name, name) == 0) {
+            *out = *each;
+            is_found = true;
+        }
+    array_deinit(&all);
+    return is_found;
 }

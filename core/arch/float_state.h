@@ -22,3 +22,5 @@ typedef ARRAY(struct float_register) float_register_array;
 
 /* In gdb's order. None if the note is too short. */
 void list_float_registers(const struct arch *arch, struct span note, float_register_array *out);
+bool find_float_register(const struct arch *arch, struct span note, const char *name,
+                         struct float_register *out);

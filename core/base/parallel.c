@@ -68,23 +68,39 @@ static void start_elsewhere(pthread_attr_t *attributes, cpu_set_t others)
     pthread_attr_setaffinity_np(attributes, sizeof others, &others);
 }
 
-void parallel_for(size_t count, void (*job)(void *context, size_t number), void *context)
+/* This thread calls `own`, which may be NULL, before it joins in. */
+static void run_queue(struct queue *queue, void (*own)(void *context), void *own_context)
 {
-    struct queue queue = {.count = count, .job = job, .context = context};
-    if (count < 2 || sched_getaffinity(0, sizeof queue.allowed, &queue.allowed)) {
-        work(&queue);
+    const size_t count = queue->count + (own != NULL);
+    if (count < 2 || sched_getaffinity(0, sizeof queue->allowed, &queue->allowed)) {
+        if (own)
+            own(own_context);
+        work(queue);
         return;
     }
-    const size_t wanted = MIN(count, (size_t)CPU_COUNT(&queue.allowed)) - 1;
+    const size_t wanted = MIN(count, (size_t)CPU_COUNT(&queue->allowed)) - 1;
     AUTO_FREE pthread_t *helpers = allocate_zeroed(wanted, sizeof *helpers);
     pthread_attr_t attributes;
-    start_elsewhere(&attributes, queue.allowed);
+    start_elsewhere(&attributes, queue->allowed);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
     size_t started = 0;
-    while (started < wanted && pthread_create(&helpers[started], &attributes, help, &queue) == 0)
+    while (started < wanted && pthread_create(&helpers[started], &attributes, help, queue) == 0)
         started++;
     pthread_attr_destroy(&attributes);
-    work(&queue);
+    if (own)
+        own(own_context);
+    work(queue);
     while (started)
         pthread_join(helpers[--started], NULL);
+}
+
+void parallel_for(size_t count, void (*job)(void *context, size_t number), void *context)
+{
+    run_queue(&(struct queue){.count = count, .job = job, .context = context}, NULL, NULL);
+}
+
+void parallel_pair(void (*own)(void *context), void (*other)(void *context, size_t number),
+                   void *context)
+{
+    run_queue(&(struct queue){.count = 1, .job = other, .context = context}, own, context);
 }

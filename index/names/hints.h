@@ -22,3 +22,10 @@ void units_of_symbol(struct dwarf *dwarf, uint64_t number, u64_array *out);
 void units_in_gdb_index(struct span section, const char *name, u64_array *out);
 void units_in_debug_names(struct span section, struct section *strings, struct span name,
                           u64_array *out);
+
+/* unit_search.c. gcc's link-time optimisation puts all code in such units, which define no types. */
+bool unit_is_made_by_lto(struct unit *unit);
+/* Adds the offsets of the first few CUs. The types of a program's main headers are in most. */
+void units_with_common_types(struct dwarf *dwarf, u64_array *out);
+/* False only if no DIE's name can hold the text. It is far quicker than reading the DIEs. */
+bool dwarf_may_hold_text(struct dwarf *dwarf, struct span text);

@@ -1,9 +1,11 @@
 /* The listing: what a binary defines outside its functions, with where each thing is declared.
  *
  * A complete index has it. Otherwise the part that is asked for is made from all units. */
+#include "core/base/parallel.h"
 #include "core/elf/demangle.h"
 #include "index/names/names.h"
 #include "index/records/builder.h"
+#include "index/sweep.h"
 
 /* The file, the line, the name, the entity, the language, the kind and the flags. */
 enum { STORED_SIZE = 4 + 4 + 4 + 4 + 2 + 1 + 1 };
@@ -119,10 +121,20 @@ static bool append_listed_name(struct builder *builder, const struct unit_name *
     return true;
 }
 
+/* A pattern serves one thread at a time. */
+static bool is_wanted(struct name_collector *collector, const char *name)
+{
+    pthread_mutex_lock(&collector->lock);
+    const bool matches = pattern_matches(collector->listing.pattern, name);
+    pthread_mutex_unlock(&collector->lock);
+    return matches;
+}
+
 /* Leaves the row without a file if it is not to be listed. */
-static void fill_row(const struct listing *listing, struct builder *builder,
+static void fill_row(struct name_collector *collector, struct builder *builder,
                      struct candidate *candidate)
 {
+    const struct listing *listing = &collector->listing;
     const struct unit_name *name = candidate->name;
     const uint16_t language = builder->unit->language;
     /* Types' names are most of the text, and are not made a second time. */
@@ -131,7 +143,7 @@ static void fill_row(const struct listing *listing, struct builder *builder,
     AUTO_BUFFER text = {0};
     if ((listing->pattern || !is_named_by_type) && !append_listed_name(builder, name, &text))
         return;
-    if (listing->pattern && !pattern_matches(listing->pattern, buffer_text(&text)))
+    if (listing->pattern && !is_wanted(collector, buffer_text(&text)))
         return;
     struct listing_row *row = &candidate->row;
     *row = (struct listing_row){row->order,           candidate->file,    name->line,
@@ -158,7 +170,7 @@ void listing_collect(struct name_collector *collector, const struct unit_names *
     pthread_mutex_unlock(&collector->lock);
     array_each (each, &candidates)
         if (each->number)
-            fill_row(listing, builder, each);
+            fill_row(collector, builder, each);
     pthread_mutex_lock(&collector->lock);
     array_each (each, &candidates)
         if (each->number && listing->rows.items[each->number - 1].order == each->row.order)
@@ -185,24 +197,46 @@ void listing_finish(struct listing *listing, struct buffer *out)
     array_deinit(&listing->rows);
 }
 
+struct pass {
+    struct name_collector collector;
+    struct map *hashes; /* of names, for each worker */
+};
+
+static void list_unit(void *context, struct unit *unit, size_t worker)
+{
+    struct pass *pass = context;
+    if (!unit_has_own_names(unit))
+        return;
+    struct unit_names names = {0};
+    struct builder *builder =
+        builder_create(unit, &pass->collector.index->pool, NULL, RECORD_LOCALS);
+    unit_names_read(unit, &pass->hashes[worker], &names);
+    listing_collect(&pass->collector, &names, builder);
+    unit_names_deinit(&names);
+    builder_destroy(builder);
+}
+
+static bool is_stopped(const void *context)
+{
+    const struct pass *pass = context;
+    return dwarf_is_cancelled(pass->collector.index->dwarf);
+}
+
 static void list_from_units(struct index *index, uint32_t kinds, struct pattern *pattern,
                             struct buffer *out)
 {
-    struct name_collector collector = {index, PTHREAD_MUTEX_INITIALIZER,
-                                       .listing = {.kinds = kinds, .pattern = pattern}};
-    struct dwarf *dwarf = index_dwarf(index);
-    for (struct unit *unit = dwarf ? unit_from(&dwarf->main.info, 0) : NULL;
-         unit && !dwarf_is_cancelled(dwarf); unit = unit_from(unit->home, unit->end)) {
-        if (!unit_has_own_names(unit))
-            continue;
-        struct unit_names names = {0};
-        struct builder *builder = builder_create(unit, &index->pool, NULL, RECORD_LOCALS);
-        unit_names_read(unit, &index->name_hashes, &names);
-        listing_collect(&collector, &names, builder);
-        unit_names_deinit(&names);
-        builder_destroy(builder);
-    }
-    listing_finish(&collector.listing, out);
+    if (!index_dwarf(index))
+        return;
+    const size_t workers = processor_count();
+    struct pass pass = {
+        {index, PTHREAD_MUTEX_INITIALIZER, .listing = {.kinds = kinds, .pattern = pattern}},
+        allocate_zeroed(workers, sizeof *pass.hashes)};
+    sweep_units(
+        &(struct sweep){index->dwarf, list_unit, is_stopped, &pass, .worker_count = workers});
+    for (size_t i = 0; i < workers; i++)
+        map_deinit(&pass.hashes[i]);
+    free(pass.hashes);
+    listing_finish(&pass.collector.listing, out);
 }
 
 static struct listing_row read_row(struct cursor *in)

@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "core/elf/demangle.h"
+#include "core/elf/symbol_search.h"
 #include "dwarf/info/unit_ranges.h"
 #include "index/names/hints.h"
 
@@ -52,9 +53,11 @@ void symbols_ending_in(struct binary *binary, struct span last, keyed_symbol_arr
     const char *needle = mangle(identifier, &mangled);
     /* An operator's mangled name has no identifier to look for. */
     const bool is_operator = span_equal(identifier, span_of_string("operator"));
-    for (uint32_t number = 1; (*needle || is_operator) && number < symbols_count(symbols);
-         number++) {
-        const struct symbol symbol = symbols_get(symbols, number);
+    u64_array numbers = {0};
+    if (*needle || is_operator)
+        symbols_holding(symbols, is_operator ? (struct span){0} : identifier, &numbers);
+    array_each (number, &numbers) {
+        const struct symbol symbol = symbols_get(symbols, *number);
         const bool may_match =
             is_mangled(symbol.name)
                 ? strstr(symbol.name, needle) && (!is_operator || symbol.type == STT_FUNC)
@@ -62,8 +65,9 @@ void symbols_ending_in(struct binary *binary, struct span last, keyed_symbol_arr
         if (may_match && symbol.section != SHN_UNDEF && !symbol.is_unloaded &&
             symbol.type != STT_FILE && symbol.type != STT_SECTION && !marks_dwarf(&symbol))
             array_push(out,
-                       (struct keyed_symbol){name_key(source_name(symbol.name, &text)), number});
+                       (struct keyed_symbol){name_key(source_name(symbol.name, &text)), *number});
     }
+    array_deinit(&numbers);
 }
 
 static bool is_member_of(const char *name, uint64_t key)
@@ -91,17 +95,6 @@ static bool may_be_structor(const char *rest)
     return strstr(rest, "D2E") || strstr(rest, "D0E") || strstr(rest, "C2E");
 }
 
-/* Far quicker than going through the symbols, of which most modules have none that could match. */
-static bool any_name_holds(const struct symbols *symbols, const char *part)
-{
-    for (size_t i = 0; i < COUNT_OF(symbols->tables); i++) {
-        const struct span names = symbols->tables[i].names;
-        if (names.size && memmem(names.data, names.size, part, strlen(part)))
-            return true;
-    }
-    return false;
-}
-
 bool symbols_of_class(struct binary *binary, uint64_t key, struct span last, u64_array *out)
 {
     const struct symbols *symbols = binary_symbols(binary);
@@ -112,10 +105,13 @@ bool symbols_of_class(struct binary *binary, uint64_t key, struct span last, u64
     size_t counts[2] = {0};
     bool has_table = false;
     AUTO_FREE char *short_table = string_format("_ZTV%s", abbreviation ?: "");
-    if (!any_name_holds(symbols, needle) && !(abbreviation && any_name_holds(symbols, short_table)))
-        return false;
-    for (uint32_t number = 1; *needle && number < symbols_count(symbols); number++) {
-        const struct symbol symbol = symbols_get(symbols, number);
+    u64_array numbers = {0};
+    if (*needle)
+        symbols_holding(symbols, span_of_string(needle), &numbers);
+    if (abbreviation)
+        symbols_holding(symbols, span_of_string(short_table), &numbers);
+    array_each (number, &numbers) {
+        const struct symbol symbol = symbols_get(symbols, *number);
         if (!is_mangled(symbol.name) || symbol.section == SHN_UNDEF || symbol.is_unloaded)
             continue;
         const bool is_table = strncmp(symbol.name, "_ZTV", 4) == 0;
@@ -127,9 +123,10 @@ bool symbols_of_class(struct binary *binary, uint64_t key, struct span last, u64
                    (symbol.binding == STB_GLOBAL || may_be_structor(at)) &&
                    is_member_of(source_name(symbol.name, &text), key)) {
             counts[may_be_structor(at)]++;
-            array_push(out, number);
+            array_push(out, *number);
         }
     }
+    array_deinit(&numbers);
     return has_table;
 }
 

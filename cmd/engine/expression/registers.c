@@ -10,7 +10,8 @@ static int find_slot(const struct arch *arch, const char *name)
                        : strcmp(name, "fp") == 0 ? arch->frame_pointer
                                                  : INT8_MIN;
     for (int slot = 0; slot < arch->slot_count; slot++)
-        if (arch->slots[slot].number == number || strcmp(arch->slots[slot].name, name) == 0 ||
+        if (arch->slots[slot].number == number ||
+            (*arch->slots[slot].name == *name && strcmp(arch->slots[slot].name, name) == 0) ||
             (arch->slots[slot].kind == SLOT_FLAGS && strcmp(name, "ps") == 0))
             return slot;
     return -1;

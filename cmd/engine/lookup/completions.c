@@ -2,6 +2,7 @@
 #include "cmd/engine/lookup/scopes.h"
 #include "cmd/engine/value/locals.h"
 #include "core/elf/demangle.h"
+#include "core/elf/symbol_search.h"
 
 struct completions {
     const char *prefix;
@@ -9,6 +10,7 @@ struct completions {
     string_array *out;
     int budget;
     bool ignores_case;
+    string_array clues;
 };
 
 static void offer(const struct completions *completions, const char *name)
@@ -46,24 +48,58 @@ static void offer_unit(const struct completions *completions, const struct name_
     parents_deinit(&parents);
 }
 
+/* A mangled name may leave these out (Itanium C++ ABI, "Compression" and "Operator Encodings"). */
+static bool may_be_abbreviated(struct span start)
+{
+    static const char *const names[] = {"std",           "allocator",     "string",
+                                        "basic_string",  "basic_istream", "basic_ostream",
+                                        "basic_iostream", "operator"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strncmp(names[i], (const char *)start.data, start.size) == 0)
+            return true;
+    return false;
+}
+
+/* The identifiers that the symbol of a name must hold, if the name starts with the prefix. */
+static void list_clues(const char *prefix, struct arena *arena, string_array *out)
+{
+    const struct span first = name_identifier(span_of_string(prefix));
+    while (first.size && *prefix) {
+        const struct span identifier = name_identifier(name_next_part(&prefix));
+        if (identifier.size && !may_be_abbreviated(identifier))
+            array_push(out, arena_text(arena, identifier));
+    }
+    if (first.size && !out->count)
+        array_push(out, arena_text(arena, first));
+}
+
+static bool holds_all(const struct completions *completions, const char *symbol)
+{
+    array_each (clue, &completions->clues)
+        if (!(completions->ignores_case ? strcasestr : strstr)(symbol, *clue))
+            return false;
+    return true;
+}
+
 static void offer_symbols(const struct completions *completions, const struct symbols *symbols)
 {
-    const struct span first = name_identifier(span_of_string(completions->prefix));
-    AUTO_FREE char *wanted =
-        string_format("%.*s", (int)first.size, first.size ? (const char *)first.data : "");
     AUTO_BUFFER bare = {0};
     AUTO_BUFFER text = {0};
-    for (uint32_t number = 1; first.size && number < symbols_count(symbols); number++) {
-        const struct symbol symbol = symbols_get(symbols, number);
-        const struct span name = {(const uint8_t *)symbol.name, strcspn(symbol.name, "@.")};
-        if (!symbol_is_definition(&symbol) ||
-            !(completions->ignores_case ? strcasestr : strstr)(symbol.name, wanted))
+    u64_array numbers = {0};
+    symbols_holding(
+        symbols, span_of_string(completions->ignores_case ? "" : *array_last(&completions->clues)),
+        &numbers);
+    array_each (number, &numbers) {
+        const struct symbol symbol = symbols_get(symbols, *number);
+        if (!symbol_is_definition(&symbol) || !holds_all(completions, symbol.name))
             continue;
         bare.size = text.size = 0;
-        buffer_append(&bare, name);
+        buffer_append(&bare,
+                      (struct span){(const uint8_t *)symbol.name, strcspn(symbol.name, "@.")});
         demangle(buffer_text(&bare), NAME_WITHOUT_PARAMETERS, &text);
         offer(completions, buffer_text(&text));
     }
+    array_deinit(&numbers);
 }
 
 static void sort_once_each(string_array *names)
@@ -79,7 +115,7 @@ static void sort_once_each(string_array *names)
 void lookup_completions(const struct name_scope *scope, const char *prefix, struct arena *arena,
                         string_array *out)
 {
-    struct completions completions = {prefix, arena, out, MAX_PARTS_VISITED, scope->ignores_case};
+    struct completions completions = {prefix, arena, out, MAX_PARTS_VISITED, .ignores_case = scope->ignores_case};
     local_array locals = {0};
     if (scope->frame)
         frame_locals(scope->frame, &locals);
@@ -94,10 +130,12 @@ void lookup_completions(const struct name_scope *scope, const char *prefix, stru
     if (*prefix && query.has_unit)
         offer_unit(&completions, &query);
     array_deinit(&query.keys);
+    list_clues(prefix, arena, &completions.clues);
     array_each (module, &query.program->process.modules) {
-        struct binary *binary = *prefix ? module_binary(&query.program->process, *module) : NULL;
+        struct binary *binary = completions.clues.count ? module_binary(&query.program->process, *module) : NULL;
         if (binary && !program_is_cancelled(query.program))
             offer_symbols(&completions, binary_symbols(binary));
     }
+    array_deinit(&completions.clues);
     sort_once_each(out);
 }

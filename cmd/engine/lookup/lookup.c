@@ -219,6 +219,17 @@ bool look_up(const struct name_scope *scope, const char *name, uint32_t kinds, s
     return found;
 }
 
+const struct type *look_up_untagged_type(const struct name_scope *scope, const char *name)
+{
+    struct name_query query = query_from(scope, name, ALL_KINDS & ~VALUE_KINDS);
+    struct meaning meaning;
+    query.takes_tags = false;
+    const bool found =
+        *query.name && !is_too_deep(name) && resolve(scope, &query, REACH_EVERYWHERE, &meaning);
+    array_deinit(&query.keys);
+    return found ? meaning.type : NULL;
+}
+
 static bool find_in_frame(const struct name_scope *scope, const char *name, struct value *out)
 {
     if (block_hides_variable(scope, name))

@@ -17,6 +17,8 @@ bool take_match(const struct name_scope *scope, const struct name_match *match,
                 struct meaning *out);
 /* A name that is no variable of the frame, nor a field of `this`. */
 bool look_up(const struct name_scope *scope, const char *name, uint32_t kinds, struct meaning *out);
+/* A type or a namespace that needs no `struct` before it, even if a value hides it. Or NULL. */
+const struct type *look_up_untagged_type(const struct name_scope *scope, const char *name);
 
 /* scopes.c. A query from the frame's module and unit, with a key for each scope that the frame's
  * function sees. Free its keys. */

@@ -4,11 +4,13 @@
 #include "cmd/engine/lookup/function_name.h"
 #include "cmd/engine/query/symbols.h"
 #include "cmd/engine/value/globals.h"
+#include "core/base/parallel.h"
 #include "core/elf/demangle.h"
 #include "dwarf/info/functions.h"
 #include "dwarf/info/lists.h"
 #include "dwarf/line/table.h"
 #include "index/names/hints.h"
+#include "index/sweep.h"
 
 struct search {
     struct program *program;
@@ -185,20 +187,36 @@ static bool is_declared_name(uint16_t tag, uint16_t language)
                                        tag == DW_TAG_union_type || tag == DW_TAG_enumeration_type));
 }
 
-static void search_unit(struct search *search, struct unit *unit)
+static bool is_code(const struct die_outline *outline)
+{
+    return outline_is_function_with_code(outline) || outline->tag == DW_TAG_inlined_subroutine;
+}
+
+/* Moves `*at` past the unit's next DIE that may be of the name. */
+static bool next_candidate(const struct search *search, struct unit *unit, uint64_t *at,
+                           struct die *die)
 {
     struct die_outline outline;
+    while (*at < unit->end && die_outline(unit, *at, &outline)) {
+        const uint64_t offset = *at;
+        const bool is_wanted = is_code(&outline) || (search->takes_declarations &&
+                                                     is_declared_name(outline.tag, unit->language));
+        *at = outline.next;
+        if (is_wanted && die_read(unit, offset, die) && may_match(search, die))
+            return true;
+    }
+    return false;
+}
+
+static void search_unit(struct search *search, struct unit *unit)
+{
     struct die die;
     unit = unit_contents(unit);
-    for (uint64_t at = unit->root_offset; at < unit->end && die_outline(unit, at, &outline);
-         at = outline.next) {
-        const bool is_code =
-            outline_is_function_with_code(&outline) || outline.tag == DW_TAG_inlined_subroutine;
-        const bool is_wanted = is_code || (search->takes_declarations &&
-                                           is_declared_name(outline.tag, unit->language));
-        if (is_wanted && die_read(unit, at, &die) && may_match(search, &die))
-            (is_code ? consider_function : consider_declaration)(search, &die);
-    }
+    for (uint64_t at = unit->root_offset; next_candidate(search, unit, &at, &die);)
+        if (is_declared_name(die.tag, unit->language))
+            consider_declaration(search, &die);
+        else
+            consider_function(search, &die);
     parents_deinit(&search->parents);
     search->parents = (struct parents){0};
 }
@@ -248,12 +266,46 @@ static void search_symbols(struct search *search)
     array_deinit(&candidates);
 }
 
+/* All processors find the units that have candidates, and one then reads those. */
+struct sifting {
+    const struct search *search;
+    pthread_mutex_t lock;
+    u64_array offsets;
+};
+
+static void sift_unit(void *context, struct unit *unit, size_t worker)
+{
+    (void)worker;
+    struct sifting *sifting = context;
+    struct unit *contents = unit_contents(unit);
+    uint64_t at = contents->root_offset;
+    struct die die;
+    if (!next_candidate(sifting->search, contents, &at, &die))
+        return;
+    pthread_mutex_lock(&sifting->lock);
+    array_push(&sifting->offsets, unit->offset);
+    pthread_mutex_unlock(&sifting->lock);
+}
+
+static bool is_stopped(const void *context)
+{
+    const struct sifting *sifting = context;
+    return program_is_cancelled(sifting->search->program);
+}
+
 static void search_all_units(struct search *search)
 {
     struct dwarf *dwarf = dwarf_of(search->program, search->module);
-    for (struct unit *unit = dwarf ? unit_from(&dwarf->main.info, 0) : NULL;
-         unit && !program_is_cancelled(search->program); unit = unit_from(unit->home, unit->end))
-        search_unit(search, unit);
+    if (!dwarf || !dwarf_may_hold_text(dwarf, search->identifier))
+        return;
+    struct sifting sifting = {search, .lock = PTHREAD_MUTEX_INITIALIZER};
+    sweep_units(
+        &(struct sweep){dwarf, sift_unit, is_stopped, &sifting, .worker_count = processor_count()});
+    array_sort_by_key(&sifting.offsets);
+    array_each (offset, &sifting.offsets)
+        if (!is_stopped(&sifting))
+            search_unit(search, unit_at(&dwarf->main.info, *offset));
+    array_deinit(&sifting.offsets);
 }
 
 static int compare_sites(const void *left, const void *right)

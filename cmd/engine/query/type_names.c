@@ -27,9 +27,10 @@ static const struct type *find_global(const struct evaluator *evaluator, const c
     if (tag)
         return lookup_type(&evaluator->scope, rooted, tag);
     struct meaning meaning;
-    /* In C a typedef goes before a tag of its name, and only the first of these knows that. */
-    if (look_up(&evaluator->scope, rooted, ALL_KINDS, &meaning) && meaning.type)
-        return meaning.type;
+    /* In C a typedef goes before a tag of its name. */
+    const struct type *untagged = look_up_untagged_type(&evaluator->scope, rooted);
+    if (untagged)
+        return untagged;
     return look_up(&evaluator->scope, rooted, TYPE_KINDS, &meaning) ? meaning.type : NULL;
 }
 

@@ -161,6 +161,9 @@ static struct name_match in_module(const struct name_query *query, struct module
     if (dwarf)
         units_in_debug_names(section_all(elf_section(dwarf->main.elf, ".debug_names")),
                              dwarf->main.str, name_last_part(query->name), &units);
+    /* Of types the first unit's wins, unless a value in a later one may hide it. */
+    if (dwarf && !units.count && !(query->kinds & VALUE_KINDS))
+        units_with_common_types(dwarf, &units);
     const struct name_match hinted = in_units(query, module, index, key, &units, flags);
     if (hinted.module)
         return hinted;

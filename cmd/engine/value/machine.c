@@ -225,16 +225,10 @@ bool value_find_float_register(struct frame_context *context, const char *name, 
 {
     if (context->stack && find_wide_register(context, name, out))
         return true;
-    float_register_array all = {0};
-    bool is_found = false;
-    if (context->stack)
-        list_float_registers(context->program->process.arch, context->stack->thread->float_state,
-                             &all);
-    array_each (saved, &all)
-        if (strcmp(saved->name, name) == 0) {
-            *out = value_of_float_register(context, saved);
-            is_found = true;
-        }
-    array_deinit(&all);
-    return is_found;
+    struct float_register saved;
+    if (!context->stack || !find_float_register(context->program->process.arch,
+                                                context->stack->thread->float_state, name, &saved))
+        return false;
+    *out = value_of_float_register(context, &saved);
+    return true;
 }

@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import builtins
+import io
 import sys
 
 import _gdb
@@ -10,7 +11,7 @@ TYPE_CHECKING = False  # importing typing would double the time to start
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from importlib.machinery import ModuleSpec
-    from types import ModuleType
+    from types import CodeType, ModuleType
     from typing import Any
 else:
     ModuleSpec = type(sys.__spec__)
@@ -116,8 +117,23 @@ def interact(text: str) -> None:
         code.interact("", local=main, exitmsg="")
 
 
+def compile_ahead(path: str) -> None:
+    """A script with warnings is compiled again when it is run, so that they come in their place."""
+    with open(path, "rb") as file:
+        source = file.read()
+    errors, complaints = sys.stderr, io.StringIO()
+    sys.stderr = complaints
+    try:
+        code = compile(source, path, "exec", dont_inherit=True)
+    finally:
+        sys.stderr = errors
+    if not complaints.getvalue():
+        compiled[source, path] = code
+
+
 def run(source: bytes, name: str) -> None:
-    exec(compile(source, name, "exec", dont_inherit=True), main)
+    code = compiled.pop((source, name), None)
+    exec(code or compile(source, name, "exec", dont_inherit=True), main)
 
 
 def run_file(path: str) -> None:
@@ -133,6 +149,7 @@ def run_file(path: str) -> None:
             main["__file__"] = outer
 
 
+compiled: dict[tuple[bytes, str], CodeType] = {}
 warnings: set[str] = set()
 sys.meta_path.insert(0, Importer())
 sys.stdout = Stream(_gdb.STDOUT)  # type: ignore[assignment]
