@@ -82,8 +82,8 @@ static void list_aarch64(struct span note, float_register_array *out)
                                             .number = field(note, FPSIMD_STATUS + 4, 4)});
 }
 
-static void add_packed(const char *prefix, struct float_register model, struct span note, size_t size,
-                       float_register_array *out)
+static void add_packed(const char *prefix, struct float_register model, struct span note,
+                       size_t size, float_register_array *out)
 {
     for (uint8_t i = 0; i < 32; i++) {
         name_in_series(&model, prefix, i);

@@ -14,4 +14,5 @@ size_t processor_count(void);
 /* Calls `job` for each number below `count`, started in that order, and waits for them all. */
 void parallel_for(size_t count, void (*job)(void *context, size_t number), void *context);
 /* Calls `own` on this thread and `other`, with the number 0, on any, and waits for both. */
-void parallel_pair(void (*own)(void *context), void (*other)(void *context, size_t number), void *context);
+void parallel_pair(void (*own)(void *context), void (*other)(void *context, size_t number),
+                   void *context);

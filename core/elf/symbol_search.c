@@ -2,8 +2,8 @@
 
 #include "core/elf/translate.h"
 
-/* Sets the bit of each offset in the strings that hold the part, since a linker may let a name start
- * within a longer one. NULL if there is none. */
+/* Sets the bit of each offset in the strings that hold the part, since a linker may let a name
+ * start within a longer one. NULL if there is none. */
 static uint8_t *mark_strings(struct span names, struct span part)
 {
     uint8_t *marks = NULL;

@@ -23,7 +23,8 @@ void units_in_gdb_index(struct span section, const char *name, u64_array *out);
 void units_in_debug_names(struct span section, struct section *strings, struct span name,
                           u64_array *out);
 
-/* unit_search.c. gcc's link-time optimisation puts all code in such units, which define no types. */
+/* unit_search.c. gcc's link-time optimisation puts all code in such units, which define no types.
+ */
 bool unit_is_made_by_lto(struct unit *unit);
 /* Adds the offsets of the first few CUs. The types of a program's main headers are in most. */
 void units_with_common_types(struct dwarf *dwarf, u64_array *out);

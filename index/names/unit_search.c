@@ -38,9 +38,8 @@ static bool section_holds(const struct dwarf *dwarf, struct section *section, st
 bool dwarf_may_hold_text(struct dwarf *dwarf, struct span text)
 {
     /* A short name may stand in its DIE. */
-    struct section *const sections[] = {dwarf->main.str,      dwarf->alt.str,
-                                        dwarf->main.line_str, dwarf->main.info.section,
-                                        dwarf->alt.info.section};
+    struct section *const sections[] = {dwarf->main.str, dwarf->alt.str, dwarf->main.line_str,
+                                        dwarf->main.info.section, dwarf->alt.info.section};
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         if (!text.size || section_holds(dwarf, sections[i], text))
             return true;

@@ -90,7 +90,7 @@ assert_answers_with_and_without_index() {
 }
 
 @test "info address, and functions by their qualified names" {
-    crash_names g++
+    crash_names g++ -Wl,--no-as-needed
     local commands=(-batch -ex 'info address elsewhere' -ex 'info address library::only_here'
         -ex 'info address field' -ex 'info address FAR_END' -ex 'info address _start')
     run_fastbt 0 "${commands[@]}" prog core
@@ -98,6 +98,11 @@ assert_answers_with_and_without_index() {
         <(grep ^Symbol <<<"$output")
     run_fastbt 0 -batch -ex 'info line in_other' prog core
     assert_contains "$output" 'of "other.cc" starts at'
+    run_fastbt 0 -batch -ex 'complete print library::only' -ex 'complete print std::bad_allo' \
+        prog core
+    assert_contains "$output" $'print library::only_here\nprint std::bad_alloc::'
+    run_fastbt 1 -batch -ex 'list nowhere' prog core
+    assert_contains "$stderr" 'Function "nowhere" not defined.'
     run_fastbt 1 -batch -ex 'print nowhere' prog core
     assert_contains "$stderr" 'No symbol "nowhere" in current context.'
 }

@@ -130,3 +130,12 @@ END
     PYTHONHOME=/usr run_fastbt 0 -batch -ex 'python print(1)'
     assert_equal "$output" 1
 }
+
+@test "a script runs as it is when its turn comes, and warns once" {
+    echo 'print("before")' >changed.py
+    echo 'print(1 is 1)' >warns.py
+    run_fastbt 0 -batch -ex "shell sed -i s/before/after/ changed.py" -x changed.py "$PROG" "$CORE"
+    assert_equal "${lines[-1]}" after
+    run_fastbt 0 -batch -x warns.py "$PROG" "$CORE"
+    assert_equal "$(grep -c SyntaxWarning <<<"$stderr") ${lines[-1]}" '1 True'
+}

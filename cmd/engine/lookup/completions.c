@@ -51,9 +51,9 @@ static void offer_unit(const struct completions *completions, const struct name_
 /* A mangled name may leave these out (Itanium C++ ABI, "Compression" and "Operator Encodings"). */
 static bool may_be_abbreviated(struct span start)
 {
-    static const char *const names[] = {"std",           "allocator",     "string",
-                                        "basic_string",  "basic_istream", "basic_ostream",
-                                        "basic_iostream", "operator"};
+    static const char *const names[] = {
+        "std",           "allocator",     "string",         "basic_string",
+        "basic_istream", "basic_ostream", "basic_iostream", "operator"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strncmp(names[i], (const char *)start.data, start.size) == 0)
             return true;
@@ -115,7 +115,8 @@ static void sort_once_each(string_array *names)
 void lookup_completions(const struct name_scope *scope, const char *prefix, struct arena *arena,
                         string_array *out)
 {
-    struct completions completions = {prefix, arena, out, MAX_PARTS_VISITED, .ignores_case = scope->ignores_case};
+    struct completions completions = {prefix, arena, out, MAX_PARTS_VISITED,
+                                      .ignores_case = scope->ignores_case};
     local_array locals = {0};
     if (scope->frame)
         frame_locals(scope->frame, &locals);
@@ -132,7 +133,8 @@ void lookup_completions(const struct name_scope *scope, const char *prefix, stru
     array_deinit(&query.keys);
     list_clues(prefix, arena, &completions.clues);
     array_each (module, &query.program->process.modules) {
-        struct binary *binary = completions.clues.count ? module_binary(&query.program->process, *module) : NULL;
+        struct binary *binary =
+            completions.clues.count ? module_binary(&query.program->process, *module) : NULL;
         if (binary && !program_is_cancelled(query.program))
             offer_symbols(&completions, binary_symbols(binary));
     }
