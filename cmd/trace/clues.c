@@ -9,10 +9,13 @@
 /* 0 stands for any byte, past the end of a short clue. */
 static bool allows(uint8_t wanted, uint8_t byte)
 {
+    if (wanted >= ' ')
+        return wanted == byte;
     if (wanted == CLUE_DIGIT[0])
         return is_decimal_digit(byte);
+    /* Without a branch, which could not foresee the digits of an address. */
     if (wanted == CLUE_HEX[0])
-        return is_decimal_digit(byte) || (byte >= 'a' && byte <= 'f');
+        return ((uint8_t)(byte - '0') < 10) | ((uint8_t)(byte - 'a') < 6);
     if (wanted == CLUE_END[0])
         return byte && strchr("\n\r\\\"#\033", byte);
     return !wanted || wanted == byte;

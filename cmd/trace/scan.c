@@ -5,13 +5,12 @@ static bool is_space(uint8_t byte)
     return byte == ' ' || byte == '\t';
 }
 
-/* -1 for what is no digit. */
+/* -1 for what is no digit. A table, since no branch can foresee the digits of an address. */
 static int hex_value(uint8_t byte)
 {
-    if (is_decimal_digit(byte))
-        return byte - '0';
-    const int lower = byte | 0x20;
-    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
+    static const uint8_t successors[UINT8_MAX + 1] = {
+        ['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, ['A'] = 11, 12, 13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16};
+    return successors[byte] - 1;
 }
 
 bool scan_spaces(struct cursor *in)
@@ -22,10 +21,29 @@ bool scan_spaces(struct cursor *in)
     return cursor_left(in) != before;
 }
 
+/* On a line, memmem takes longer to prepare its table than this does to finish. */
+static const uint8_t *find_text(struct span line, struct span text)
+{
+    /* Spaces and zeros are everywhere in a log. */
+    size_t anchor = 0;
+    while (anchor + 1 < text.size && (text.data[anchor] == ' ' || text.data[anchor] == '0'))
+        anchor++;
+    for (size_t at = 0; at + text.size <= line.size; at++) {
+        const uint8_t *found =
+            memchr(line.data + at + anchor, text.data[anchor], line.size - text.size - at + 1);
+        if (!found)
+            break;
+        at = (size_t)(found - line.data) - anchor;
+        if (memcmp(line.data + at, text.data, text.size) == 0)
+            return line.data + at;
+    }
+    return NULL;
+}
+
 bool scan_past(struct cursor *in, const char *text, struct span *before)
 {
     const size_t size = strlen(text);
-    const uint8_t *found = cursor_left(in) ? memmem(in->at, cursor_left(in), text, size) : NULL;
+    const uint8_t *found = cursor_left(in) ? find_text(cursor_rest(in), span_of_string(text)) : NULL;
     if (!found)
         return false;
     const struct span passed = cursor_bytes(in, (uint64_t)(found - in->at));
@@ -47,13 +65,20 @@ struct span scan_word(struct cursor *in)
 struct span scan_joined_line(struct cursor *in)
 {
     const struct span rest = cursor_rest(in);
-    size_t size = 0;
-    for (; cursor_left(in) && !scan_text(in, "\\n") && !scan_text(in, "#012"); size++)
-        cursor_skip(in, 1);
-    return span_slice(rest, 0, size);
+    for (size_t size = 0; size < rest.size; size++) {
+        if (rest.data[size] != '\\' && rest.data[size] != '#')
+            continue;
+        struct cursor ahead = *in;
+        cursor_skip(&ahead, size);
+        if (scan_text(&ahead, "\\n") || scan_text(&ahead, "#012")) {
+            *in = ahead;
+            return span_slice(rest, 0, size);
+        }
+    }
+    return cursor_bytes(in, rest.size);
 }
 
-static bool scan_number(struct cursor *in, int base, uint64_t *out)
+static inline bool scan_number(struct cursor *in, int base, uint64_t *out)
 {
     struct cursor ahead = *in;
     uint64_t value = 0;
