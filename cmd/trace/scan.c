@@ -9,7 +9,8 @@ static bool is_space(uint8_t byte)
 static int hex_value(uint8_t byte)
 {
     static const uint8_t successors[UINT8_MAX + 1] = {
-        ['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, ['A'] = 11, 12, 13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16};
+        ['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['A'] = 11,
+        12,        13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16};
     return successors[byte] - 1;
 }
 
@@ -43,7 +44,8 @@ static const uint8_t *find_text(struct span line, struct span text)
 bool scan_past(struct cursor *in, const char *text, struct span *before)
 {
     const size_t size = strlen(text);
-    const uint8_t *found = cursor_left(in) ? find_text(cursor_rest(in), span_of_string(text)) : NULL;
+    const uint8_t *found =
+        cursor_left(in) ? find_text(cursor_rest(in), span_of_string(text)) : NULL;
     if (!found)
         return false;
     const struct span passed = cursor_bytes(in, (uint64_t)(found - in->at));

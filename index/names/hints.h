@@ -16,6 +16,8 @@ void symbols_ending_in(struct binary *binary, struct span last, keyed_symbol_arr
 bool symbols_of_class(struct binary *binary, uint64_t key, struct span last, u64_array *out);
 /* Adds the offsets of the CUs that the symbol may come from. */
 void units_of_symbol(struct dwarf *dwarf, uint64_t number, u64_array *out);
+/* Adds those of a few functions whose mangled names mention a C++ type, which they may define. */
+void units_that_use_type(struct dwarf *dwarf, const char *name, u64_array *out);
 
 /* accelerators.c. Each adds the offsets of the CUs that the section lists for a name. .gdb_index
  * has qualified names, and .debug_names has their last parts. */

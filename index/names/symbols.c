@@ -103,6 +103,7 @@ bool symbols_of_class(struct binary *binary, uint64_t key, struct span last, u64
     const char *needle = mangle(name_identifier(last), &mangled);
     const char *abbreviation = abbreviation_of(name_identifier(last));
     size_t counts[2] = {0};
+    u64_array hidden = {0};
     bool has_table = false;
     AUTO_FREE char *short_table = string_format("_ZTV%s", abbreviation ?: "");
     u64_array numbers = {0};
@@ -124,33 +125,56 @@ bool symbols_of_class(struct binary *binary, uint64_t key, struct span last, u64
                    is_member_of(source_name(symbol.name, &text), key)) {
             counts[may_be_structor(at)]++;
             array_push(out, *number);
+        } else if (at && symbol.binding == STB_LOCAL && hidden.count < ENOUGH_METHODS &&
+                   isdigit((uint8_t)at[mangled.size]) &&
+                   is_member_of(source_name(symbol.name, &text), key)) {
+            array_push(&hidden, *number);
         }
     }
+    /* A linker makes hidden symbols local, inline or not, so they are the weaker hint. */
+    for (size_t i = 0; !counts[false] && !counts[true] && i < hidden.count; i++)
+        array_push(out, hidden.items[i]);
+    array_deinit(&hidden);
     array_deinit(&numbers);
     return has_table;
 }
 
+/* clang writes no table of addresses. All units' ranges still cost far less than all names. */
 static bool add_unit_at(struct dwarf *dwarf, uint64_t address, u64_array *out)
 {
-    const struct unit *unit = dwarf_unit_at(dwarf, address, SEARCH_HINTED_UNITS);
+    const struct unit *unit = dwarf_unit_at(dwarf, address, SEARCH_UNTIL_CANCELLED);
     if (unit)
         array_push(out, unit->offset);
     return unit;
 }
 
-/* An object file's local symbols stand together, after one that names its source file. */
+/* Adds the unit of the nearest function that way, among the local symbols of one object file. */
+static bool add_unit_beside(struct dwarf *dwarf, uint64_t number, int64_t step, u64_array *out)
+{
+    const struct symbols *symbols = binary_symbols(dwarf->binary);
+    while ((number += (uint64_t)step) && number < symbols_count(symbols)) {
+        const struct symbol symbol = symbols_get(symbols, number);
+        if (symbol.type == STT_FILE || symbol.binding != STB_LOCAL)
+            break;
+        if (symbol.type == STT_FUNC && add_unit_at(dwarf, symbol.address, out))
+            return true;
+    }
+    return false;
+}
+
+/* An object file's local symbols stand together, after one that names its source file.
+ * `strip --strip-debug` removes those names, and then either neighbour may be another file's. */
 static void add_unit_of_local(struct dwarf *dwarf, uint64_t number, u64_array *out)
 {
     const struct symbols *symbols = binary_symbols(dwarf->binary);
-    while (number && symbols_get(symbols, number).type != STT_FILE)
-        number--;
-    if (!number || !*symbols_get(symbols, number).name)
-        return;
-    while (++number < symbols_count(symbols)) {
-        const struct symbol symbol = symbols_get(symbols, number);
-        if (symbol.type == STT_FILE || symbol.binding != STB_LOCAL ||
-            (symbol.type == STT_FUNC && add_unit_at(dwarf, symbol.address, out)))
-            return;
+    uint64_t file = number;
+    while (file && symbols_get(symbols, file).type != STT_FILE)
+        file--;
+    if (file && *symbols_get(symbols, file).name) {
+        add_unit_beside(dwarf, file, 1, out);
+    } else if (!file && number) {
+        add_unit_beside(dwarf, number, -1, out);
+        add_unit_beside(dwarf, number, 1, out);
     }
 }
 
@@ -184,4 +208,59 @@ void units_of_symbol(struct dwarf *dwarf, uint64_t number, u64_array *out)
         add_unit_of_local(dwarf, number, out);
     else
         add_units_of_neighbours(dwarf, &symbol, out);
+}
+
+/* Whether a mangled name spells the word out, rather than abbreviating it or leaving it out. */
+static bool is_spelled_out(struct span word)
+{
+    static const char *const others[] = {
+        "std",   "allocator", "basic_string", "char_traits", "anonymous", "namespace", "const",
+        "void",  "bool",      "char",         "wchar_t",     "short",     "int",       "long",
+        "float", "double",    "signed",       "unsigned",    "volatile",  "true",      "false"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (span_equal(word, span_of_string(others[i])))
+            return false;
+    return !isdigit(word.data[0]) && !abbreviation_of(word);
+}
+
+static bool holds_all(const char *name, const string_array *parts)
+{
+    array_each (part, parts)
+        if (!strstr(name, *part))
+            return false;
+    return true;
+}
+
+void units_that_use_type(struct dwarf *dwarf, const char *name, u64_array *out)
+{
+    enum { MOST_WORDS = 64, MOST_FUNCTIONS = 64 };
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    string_array words = {0};
+    for (struct cursor in = cursor_over(span_of_string(name));
+         cursor_left(&in) && words.count < MOST_WORDS;) {
+        const struct span word = name_identifier(cursor_rest(&in));
+        AUTO_BUFFER mangled = {0};
+        if (word.size && is_spelled_out(word))
+            array_push(&words, arena_string(&arena, mangle(word, &mangled)));
+        cursor_skip(&in, word.size ?: 1);
+    }
+    const struct symbols *symbols = binary_symbols(dwarf->binary);
+    const size_t most = out->count + ENOUGH_METHODS;
+    /* The last word is of the innermost argument, which tends to be the rarest. */
+    u64_array numbers = {0};
+    if (words.count)
+        symbols_holding(symbols, span_of_string(*array_last(&words)), &numbers);
+    size_t functions = 0;
+    for (size_t i = 0; i < numbers.count && out->count < most && functions < MOST_FUNCTIONS; i++) {
+        const struct symbol symbol = symbols_get(symbols, numbers.items[i]);
+        if (symbol.type != STT_FUNC || symbol.section == SHN_UNDEF || !is_mangled(symbol.name) ||
+            !holds_all(symbol.name, &words))
+            continue;
+        functions++;
+        if (add_unit_at(dwarf, symbol.address, out) && out->count > 1 &&
+            out->items[out->count - 1] == out->items[out->count - 2])
+            out->count--;
+    }
+    array_deinit(&numbers);
+    array_deinit(&words);
 }

@@ -106,3 +106,20 @@ assert_answers_with_and_without_index() {
     run_fastbt 1 -batch -ex 'print nowhere' prog core
     assert_contains "$stderr" 'No symbol "nowhere" in current context.'
 }
+
+@test "a hidden class, a template without methods, and the first of two statics" {
+    local compiler part
+    for compiler in g++ clang++; do
+        for part in 0 1 2; do
+            "$compiler" -g -w -fvisibility=hidden -DPART=$part -c -o $part.o "$PROGRAMS/hints.cc"
+        done
+        "$compiler" -rdynamic -o prog 0.o 1.o 2.o
+        # This leaves the symbols, but not the names of their files.
+        objcopy --only-keep-debug prog prog.debug
+        objcopy --strip-debug --add-gnu-debuglink=prog.debug prog
+        crash ./prog
+        run_fastbt 0 -batch -ex 'p hidden->number' -ex 'p plain->number' -ex 'p twin' prog core
+        assert_contains "$output" $'$1 = 42\n$2 = 43\n$3 = 1'
+        PYTHONDONTWRITEBYTECODE=1 "$TOOLS/dap_checks.py" "$FASTBT" declared_class
+    done
+}

@@ -162,6 +162,14 @@ def variables():
     client.close()
 
 
+def declared_class():
+    """On the crash of hints.cc."""
+    client, frame = open_at_place()
+    hidden = client.children(scopes(client, frame)['Locals'])['hidden']
+    same(values(client.children(hidden)), {'number': '42'})
+    client.close()
+
+
 def stale_references():
     client, frame = open_at_place()
     element = client.children(watch(client, 'points', frameId=frame['id']), count=3)['[1]']

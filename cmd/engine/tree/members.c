@@ -5,6 +5,7 @@
 
 #include "cmd/engine/tree/node.h"
 #include "cmd/engine/type_parts.h"
+#include "cmd/engine/value/held.h"
 #include "dwarf/info/names.h"
 
 enum { ACCESS_FLAGS = MEMBER_IS_PRIVATE | MEMBER_IS_PROTECTED };
@@ -220,9 +221,19 @@ static uint64_t visit_children(const struct whole *whole, struct page *page)
     return whole->type->kind == TYPE_POINTER ? visit_target(whole, page) : 0;
 }
 
+static bool points_at_declaration(const struct variable_node *node)
+{
+    const struct type *type = type_strip(node->value ? node->value->value.type : &unknown_type);
+    return type->kind == TYPE_POINTER && type_is_class(type->target) &&
+           (type_strip(type->target)->flags & TYPE_IS_INCOMPLETE);
+}
+
 struct node_shape shape_by_type(const struct variable_node *node, struct frame_context *context,
                                 const struct tree_options *options)
 {
+    /* The search for its definition can take seconds, and most pointers are never unfolded. */
+    if (!options->as_gdb && points_at_declaration(node))
+        return (struct node_shape){UNCOUNTED, .has_children = true};
     const struct whole whole = whole_of(node, context, options);
     const uint64_t count = visit_children(&whole, NULL);
     return (struct node_shape){count, count > 0, .is_indexed = type_is_dimension(whole.type)};

@@ -162,8 +162,12 @@ static struct name_match in_module(const struct name_query *query, struct module
         units_in_debug_names(section_all(elf_section(dwarf->main.elf, ".debug_names")),
                              dwarf->main.str, name_last_part(query->name), &units);
     /* Of types the first unit's wins, unless a value in a later one may hide it. */
-    if (dwarf && !units.count && !(query->kinds & VALUE_KINDS))
+    if (dwarf && !units.count && !(query->kinds & VALUE_KINDS)) {
+        /* A C++ class is the same in every unit that defines it. */
+        if (key == name_key(query->name) && !(query->kinds & ~CLASS_KINDS))
+            units_that_use_type(dwarf, query->name, &units);
         units_with_common_types(dwarf, &units);
+    }
     const struct name_match hinted = in_units(query, module, index, key, &units, flags);
     if (hinted.module)
         return hinted;
@@ -207,6 +211,14 @@ static bool is_copied(const struct name_query *query, const struct module *modul
     return false;
 }
 
+/* A function's static variable, a guard or a class's table (Itanium C++ ABI, 5.1.4 and 5.1.6).
+ * No search of the units would find it. */
+static bool has_no_global_name(const struct symbol *symbol)
+{
+    return symbol->type == STT_OBJECT && strncmp(symbol->name, "_Z", 2) == 0 && symbol->name[2] &&
+           strchr("ZGT", symbol->name[2]);
+}
+
 static struct name_match value_by_symbol(const struct name_query *query, struct module *module,
                                          struct index *index, uint64_t key)
 {
@@ -217,7 +229,12 @@ static struct name_match value_by_symbol(const struct name_query *query, struct 
         if (each->key != key || !index_dwarf(index))
             continue;
         const struct symbol symbol = symbols_get(binary_symbols(index->binary), each->number);
+        if (has_no_global_name(&symbol))
+            continue;
         const size_t count = units.count;
+        /* Of several files' static variables the first counts, even if its hints fail. */
+        if (symbol.type == STT_OBJECT && symbol.binding == STB_LOCAL && count)
+            continue;
         units_of_symbol(index->dwarf, each->number, &units);
         /* A function that no unit covers has no DWARF. */
         is_own |= symbol.type == STT_FUNC || symbol.type == STT_GNU_IFUNC
