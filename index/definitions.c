@@ -116,6 +116,25 @@ pool_id index_add_function_type(struct index *index, struct builder *builder, ui
     return type;
 }
 
+/* No function lies that high, nor any descriptor of Go's. */
+static uint64_t search_key(uint64_t question)
+{
+    return question | UINT64_C(7) << 61;
+}
+
+bool index_known_search(struct index *index, uint64_t question, struct span *answer)
+{
+    pool_id id;
+    const bool is_known = find(index, search_key(question), &id);
+    *answer = is_known && id ? pool_get(&index->pool, id) : (struct span){0};
+    return is_known;
+}
+
+void index_add_search(struct index *index, uint64_t question, struct span answer)
+{
+    remember(index, search_key(question), answer.size ? pool_add(&index->pool, answer) : 0);
+}
+
 static void list_go_types(struct index *index, struct unit *unit)
 {
     struct die root, type;

@@ -82,6 +82,9 @@ pool_id index_add_aggregate(struct index *index, struct span bookmark);
 /* The type of the function that starts at an address: if it has been made; or made now, else 0. */
 bool index_known_function_type(struct index *index, uint64_t address, pool_id *out);
 pool_id index_add_function_type(struct index *index, struct builder *builder, uint64_t address);
+/* The answer to a search of the binary, by a hash of the question. It may be empty. */
+bool index_known_search(struct index *index, uint64_t question, struct span *answer);
+void index_add_search(struct index *index, uint64_t question, struct span answer);
 /* Makes the fields of every aggregate that the builder has added, and of those that they lead to.
  */
 void index_define_new(struct index *index, struct builder *builder);

@@ -36,6 +36,10 @@ const struct unit_names *names_of_unit(struct index *index, uint64_t unit_offset
 void names_in_unit(struct index *index, uint64_t unit_offset, uint64_t key, name_entry_array *out);
 /* Reads the entry's unit, unless the table has the entity. */
 struct entity names_entity(struct index *index, const struct name_entry *entry);
+/* What a search without the table has found is kept in the cache, by a hash of the question. False
+ * if it was never asked. `entry` is NULL if nothing was found. */
+bool names_recall(struct index *index, uint64_t question, uint64_t key, name_entry_array *out);
+void names_remember(struct index *index, uint64_t question, const struct name_entry *entry);
 /* The type of the function that starts at an address, or 0. */
 pool_id names_function_type(struct index *index, uint64_t address, enum unit_search search);
 /* The class that it is a member of, or 0. This always reads DWARF. */

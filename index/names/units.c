@@ -34,7 +34,7 @@ void names_in_unit(struct index *index, uint64_t unit_offset, uint64_t key, name
     }
 }
 
-struct entity names_entity(struct index *index, const struct name_entry *entry)
+static pool_id entity_id(struct index *index, const struct name_entry *entry)
 {
     pool_id id = entry->entity;
     const struct unit_names *names = id ? NULL : names_of_unit(index, entry->unit_offset);
@@ -45,7 +45,39 @@ struct entity names_entity(struct index *index, const struct name_entry *entry)
             id = entity_add(
                 index_builder(index, unit_at(&index->dwarf->main.info, entry->unit_offset)), name);
     }
-    return entity_get(&index->pool, id);
+    return id;
+}
+
+struct entity names_entity(struct index *index, const struct name_entry *entry)
+{
+    return entity_get(&index->pool, entity_id(index, entry));
+}
+
+bool names_recall(struct index *index, uint64_t question, uint64_t key, name_entry_array *out)
+{
+    struct span answer;
+    if (!index_known_search(index, question, &answer))
+        return false;
+    struct cursor in = cursor_over(answer);
+    struct name_entry entry = {key, .unit_offset = cursor_uleb(&in)};
+    entry.entity = (pool_id)cursor_uleb(&in);
+    entry.kind = cursor_u8(&in);
+    entry.flags = cursor_u8(&in);
+    if (!in.failed && entry.kind < NAME_DIRECTIVES)
+        array_push(out, entry);
+    return true;
+}
+
+void names_remember(struct index *index, uint64_t question, const struct name_entry *entry)
+{
+    AUTO_BUFFER answer = {0};
+    if (entry) {
+        buffer_uleb(&answer, entry->unit_offset);
+        buffer_uleb(&answer, entity_id(index, entry));
+        buffer_byte(&answer, entry->kind);
+        buffer_byte(&answer, entry->flags);
+    }
+    index_add_search(index, question, buffer_span(&answer));
 }
 
 pool_id names_function_type(struct index *index, uint64_t address, enum unit_search search)

@@ -93,3 +93,31 @@ END
     assert_same_report prog
     refute_contains "$stderr" 'entered .debug_info'
 }
+
+@test "--full reads no more for a pointer to _start, and no DWARF again for a declared class" {
+    echo 'struct Shape { virtual int sides(); int count = 3; };' >shape.h
+    printf '#include "shape.h"\nint Shape::sides() { return count; }\n' >shape.cc
+    cat >main.cc <<'END'
+#include "shape.h"
+extern "C" void _start();
+int main() try {
+    Shape shape;
+    void (*entry)() = _start;
+    return *(volatile int *)nullptr + shape.sides();
+} catch (...) {
+}
+END
+    g++ -g -Wa,-I"$BATS_FILE_TMPDIR" -o plain "$BATS_FILE_TMPDIR/before.s" main.cc shape.cc \
+        "$BATS_FILE_TMPDIR/after.s"
+    objcopy --compress-debug-sections=zlib plain prog
+    crash ./prog
+    run_fastbt 0 --verbose --full core prog
+    assert_contains "$output" 'count = 3}'
+    assert_matches "$output" 'entry = 0x[0-9a-f]+ <_start>'
+    inflated=$(sed -n 's/.*inflated \([0-9]*\) bytes of .debug_info in .*prog$/\1/p' <<<"$stderr")
+    ((inflated < 8 << 20))
+    local first=$output
+    run_fastbt 0 --verbose --full core prog
+    assert_equal "$output" "$first"
+    refute_contains "$stderr" 'bytes of .debug_info'
+}

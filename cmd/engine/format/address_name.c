@@ -17,6 +17,13 @@ static bool has_aliases(struct binary *binary, uint64_t address)
     return several;
 }
 
+/* The C runtime's start files have no DWARF, and learning so would take a search of all units.
+ * Their functions have no sizes, but for the entry point. */
+static bool is_of_start_files(const struct symbol *symbol)
+{
+    return !symbol->size || strcmp(symbol->name, "_start") == 0;
+}
+
 /* `main`, or an `extern "C"` function in a binary that handles C++'s exceptions. */
 static bool may_be_unmangled_cxx(struct binary *binary, const char *name)
 {
@@ -35,7 +42,8 @@ static bool dwarf_name_may_differ(struct binary *binary, const struct symbol *sy
     const bool may_be_fortran = (*symbol->name && symbol->name[strlen(symbol->name) - 1] == '_') ||
                                 strstr(symbol->name, "_MOD_");
     return is_clone || is_rust || may_be_fortran || is_lambda ||
-           has_aliases(binary, symbol->address) || may_be_unmangled_cxx(binary, symbol->name);
+           has_aliases(binary, symbol->address) ||
+           (!is_of_start_files(symbol) && may_be_unmangled_cxx(binary, symbol->name));
 }
 
 /* As a template's argument is spelled: "char const**". */

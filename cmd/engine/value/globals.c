@@ -246,6 +246,25 @@ static struct name_match value_by_symbol(const struct name_query *query, struct 
     return match.module || !is_own ? match : in_module(query, module, index, key, flags);
 }
 
+static struct name_match class_by_methods(const struct name_query *query, struct module *module,
+                                          struct index *index, uint64_t key)
+{
+    const uint64_t question = hash_mix(key, (uint64_t)query->kinds << 1 | query->takes_tags);
+    name_entry_array known = {0};
+    if (names_recall(index, question, key, &known))
+        return best_of(query, module, index, &known);
+    u64_array methods = {0}, units = {0};
+    symbols_of_class(index->binary, key, name_last_part(query->name), &methods);
+    array_each (method, &methods)
+        if (index_dwarf(index))
+            units_of_symbol(index->dwarf, *method, &units);
+    array_deinit(&methods);
+    const struct name_match match = in_units(query, module, index, key, &units, NAME_IS_DEFINED);
+    if (!program_is_cancelled(query->program))
+        names_remember(index, question, match.module ? &match.entry : NULL);
+    return match;
+}
+
 static struct name_match by_symbol_in(const struct name_query *query, struct module *module,
                                       uint64_t key)
 {
@@ -255,15 +274,8 @@ static struct name_match by_symbol_in(const struct name_query *query, struct mod
         match = in_table(query, module, index, key);
     else if (index && (query->kinds & VALUE_KINDS))
         match = value_by_symbol(query, module, index, key);
-    if (index && !match.module && !names_have_table(index) && (query->kinds & CLASS_KINDS)) {
-        u64_array methods = {0}, units = {0};
-        symbols_of_class(index->binary, key, name_last_part(query->name), &methods);
-        array_each (method, &methods)
-            if (index_dwarf(index))
-                units_of_symbol(index->dwarf, *method, &units);
-        array_deinit(&methods);
-        match = in_units(query, module, index, key, &units, NAME_IS_DEFINED);
-    }
+    if (index && !match.module && !names_have_table(index) && (query->kinds & CLASS_KINDS))
+        match = class_by_methods(query, module, index, key);
     const bool is_class = (CLASS_KINDS >> match.entry.kind & 1) && match_is_defined(&match) &&
                           !(match.entry.flags & NAME_IS_TAG);
     return is_class || (match.entry.flags & NAME_HAS_ADDRESS) ? match : (struct name_match){0};
