@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+enum { UNCACHED_SIZE = 2 * STORE_PAGE_SIZE };
+
 /* Unlike a path found in a core, the one that the user gives may be a pipe. */
 static bool open_input(const struct file_resolver *resolver, const char *path, int *descriptor,
                        struct stat *status, struct error *error)
@@ -106,7 +108,9 @@ enum read_status store_read(struct store *store, uint64_t offset, void *into, si
         return stream_read(store->stream, offset, into, size);
     if (offset > store->file_size || size > store->file_size - offset)
         return READ_ABSENT;
-    for (size_t done = 0; done < size;) {
+    /* So much would only push the other pages out of the cache. */
+    size_t done = size >= UNCACHED_SIZE ? file_read_at(store->descriptor, into, size, offset) : 0;
+    while (done < size) {
         const uint64_t at = offset + done;
         const struct span part =
             span_slice(cached_page(store, at / STORE_PAGE_SIZE), at % STORE_PAGE_SIZE, size - done);

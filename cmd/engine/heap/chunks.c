@@ -117,6 +117,25 @@ void walk_on(struct heap *heap, struct chunk_walk *walk)
                                     .status = CHUNK_BAD_SIZE};
 }
 
+void walk_over_used(const struct heap *heap, struct chunk_walk *walk, uint64_t limit)
+{
+    const struct malloc_layout layout = heap->layout;
+    const struct heap_segment segment = *walk->segment;
+    const uint64_t first = walk->chunk + walk->size;
+    const struct span bytes = heap_scanned_from(heap, first + layout.word);
+    struct chunk_walk at = *walk;
+    for (uint64_t next = first; next <= limit; next += at.size) {
+        struct cursor in = cursor_at(bytes, next - first);
+        const uint64_t word = layout.word == sizeof word ? cursor_u64(&in) : cursor_u32(&in);
+        if (!(word & PREV_INUSE) || !chunk_is_plausible(&layout, &segment, next, word) ||
+            is_last(heap, &segment, next) || chunk_size(word) == header_size(heap))
+            break;
+        at = (struct chunk_walk){at.segment, next, chunk_size(word), at.chunk,
+                                 .status = CHUNK_SOUND};
+    }
+    *walk = at;
+}
+
 /* The address of a link of the chunk whose other end does not point back, or 0. */
 static uint64_t heap_broken_link(struct heap *heap, uint64_t chunk, int *sound_count)
 {
@@ -198,6 +217,7 @@ static bool walk_to(struct heap *heap, const struct heap_segment *segment, uint6
     heap_allow(heap, reads);
     *out = walk_from(heap, segment, from);
     while (out->status == CHUNK_SOUND) {
+        walk_over_used(heap, out, target);
         /* The next header vouches for this one's size. */
         struct chunk_walk next = *out;
         walk_on(heap, &next);

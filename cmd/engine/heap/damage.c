@@ -2,7 +2,7 @@
 #include "cmd/engine/heap/address.h"
 #include "cmd/engine/heap/reading.h"
 
-enum { NEAR_READS = 64 };
+enum { NEAR_READS = 64, CHUNKS_NEAR = 3 };
 
 static void conclude(struct heap *heap, const struct chunk_walk *walk, enum heap_damage_kind kind,
                      uint64_t address, struct arena *arena, struct heap_damage *out)
@@ -31,11 +31,13 @@ static uint64_t wild_link(const struct heap *heap, const struct chunk_walk *walk
     return 0;
 }
 
-/* Walks on for so many chunks, and stops at the first damage. */
+/* Walks on for so many chunks, or for all if that is UINT64_MAX, and stops at the first damage. */
 static bool search(struct heap *heap, struct chunk_walk walk, uint64_t count, struct arena *arena,
                    struct heap_damage *out)
 {
     for (; walk.status == CHUNK_SOUND && count; count--) {
+        if (count > CHUNKS_NEAR)
+            walk_over_used(heap, &walk, UINT64_MAX);
         const struct chunk_walk left = walk;
         /* Read now, while their page is at hand. */
         const uint64_t block = walk.chunk + header_size(heap);
@@ -69,13 +71,12 @@ static bool search(struct heap *heap, struct chunk_walk walk, uint64_t count, st
 static bool search_near(struct heap *heap, uint64_t address, uint64_t reach, struct arena *arena,
                         struct heap_damage *out)
 {
-    enum { CHUNKS_TRIED = 3 };
     const struct heap_segment *segment = heap_segment_at(heap, address);
     struct chunk_walk walk;
     if (!segment || !heap_locate(heap, segment, address, reach, &walk))
         return false;
     heap_allow(heap, NEAR_READS);
-    return search(heap, walk, CHUNKS_TRIED, arena, out);
+    return search(heap, walk, CHUNKS_NEAR, arena, out);
 }
 
 /* The chunk that malloc failed on is mostly still in a register or near the stack's top. Damage

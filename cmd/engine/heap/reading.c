@@ -43,18 +43,31 @@ static bool read_rationed(struct heap *heap, uint64_t address, void *into, size_
     return target_read(heap->program->target, address, into, size) == READ_OK;
 }
 
-/* A scan that goes on from page to page reads ever more at once, which saves system calls. */
+/* A scan that goes on from page to page, either way, reads ever more at once, which saves system
+ * calls. */
 static void move_window(struct heap *heap, uint64_t page)
 {
     struct heap_window *window = heap->window;
+    const bool goes_back = window->size && page + HEAP_PAGE == window->start;
     const bool goes_on = window->size && page == window->start + window->size;
     const uint64_t pages = MIN(MIN(2 * window->size, WINDOW_SIZE) / HEAP_PAGE, heap->reads_left);
-    window->start = page;
     window->size = pages * HEAP_PAGE;
-    if (goes_on && pages > 1 && read_rationed(heap, page, window->bytes, window->size))
+    window->start = goes_back ? window->start - window->size : page;
+    if ((goes_on || goes_back) && pages > 1 &&
+        read_rationed(heap, window->start, window->bytes, window->size)) {
         heap->reads_left -= pages - 1;
-    else
-        window->size = read_rationed(heap, page, window->bytes, HEAP_PAGE) ? HEAP_PAGE : 0;
+        return;
+    }
+    window->start = page;
+    window->size = read_rationed(heap, page, window->bytes, HEAP_PAGE) ? HEAP_PAGE : 0;
+}
+
+struct span heap_scanned_from(const struct heap *heap, uint64_t address)
+{
+    const struct heap_window *window = heap->window;
+    return window ? span_slice((struct span){window->bytes, window->size}, address - window->start,
+                               UINT64_MAX)
+                  : (struct span){0};
 }
 
 bool heap_scan_word(struct heap *heap, uint64_t address, uint64_t *out)

@@ -11,6 +11,8 @@ enum { USUAL_REACH = 160, DAMAGE_REACH = 8192 };
 void heap_allow(struct heap *heap, uint64_t reads);
 /* For a scan: reads the word's whole page, and keeps it for the next call. */
 bool heap_scan_word(struct heap *heap, uint64_t address, uint64_t *out);
+/* What that has kept from an address on; empty if nothing. */
+struct span heap_scanned_from(const struct heap *heap, uint64_t address);
 /* For a jump: reads at most four words. They are zeros if it fails. */
 bool heap_read_words(struct heap *heap, uint64_t address, size_t count, uint64_t *out);
 /* Whether the region could have come from an anonymous mmap. */
@@ -58,6 +60,8 @@ struct chunk_walk {
 struct chunk_walk walk_from(struct heap *heap, const struct heap_segment *segment, uint64_t chunk);
 /* From a sound chunk to the next. It stays instead if that shows this one's size to be wrong. */
 void walk_on(struct heap *heap, struct chunk_walk *walk);
+/* The same steps, quickly, over chunks in use whose headers are at hand, but not beyond `limit`. */
+void walk_over_used(const struct heap *heap, struct chunk_walk *walk, uint64_t limit);
 /* Stops at the chunk that has `address` in its size or its block. False if none is proved. A quick
  * reader walks over at most `reach` pages. */
 bool heap_locate(struct heap *heap, const struct heap_segment *segment, uint64_t address,
