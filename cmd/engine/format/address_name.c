@@ -46,21 +46,8 @@ static bool dwarf_name_may_differ(struct binary *binary, const struct symbol *sy
            (!is_of_start_files(symbol) && may_be_unmangled_cxx(binary, symbol->name));
 }
 
-/* As a template's argument is spelled: "char const**". */
-static void append_canonical_parameter(const struct type *type, uint16_t language,
-                                       struct buffer *out)
-{
-    AUTO_BUFFER plain = {0};
-    AUTO_BUFFER canonical = {0};
-    buffer_byte(&plain, '<');
-    append_type_name(type_unqualified(type), language, &plain);
-    buffer_byte(&plain, '>');
-    append_canonical(buffer_text(&plain), &canonical);
-    buffer_format(out, "%.*s", (int)canonical.size - 2, buffer_text(&canonical) + 1);
-}
-
 /* gdb's name for a C++ function that has no linkage name: DWARF's, with the types of its
- * parameters. It respells them unless the name has a lambda in it, which it cannot parse. */
+ * parameters. */
 static bool append_signature(struct program *program, struct module *module,
                              const struct record *record, const char *name, struct buffer *out)
 {
@@ -70,27 +57,8 @@ static bool append_signature(struct program *program, struct module *module,
                   names_function_type(index, record->entry, SEARCH_ALL_UNITS));
     if (function->kind != TYPE_FUNCTION)
         return false;
-    const bool is_lambda = strstr(name, "<lambda");
-    const char *separator = "", *qualifier = "";
-    buffer_format(out, "%s(", name);
-    array_each (parameter, type_members(function)) {
-        if (parameter->flags & MEMBER_IS_ARTIFICIAL) {
-            qualifier =
-                type_strip(parameter->type)->target->flags & TYPE_IS_CONST ? " const" : qualifier;
-            continue;
-        }
-        buffer_string(out, separator);
-        if (is_lambda)
-            append_type_name(parameter->type, record->language, out);
-        else
-            append_canonical_parameter(parameter->type, record->language, out);
-        separator = ", ";
-    }
-    if (function->flags & TYPE_IS_VARIADIC)
-        buffer_format(out, "%s...", separator);
-    else if (is_lambda && !*separator)
-        buffer_string(out, "void");
-    buffer_format(out, ")%s", qualifier);
+    buffer_string(out, name);
+    append_parameter_list(function, record->language, strstr(name, "<lambda"), out);
     return true;
 }
 

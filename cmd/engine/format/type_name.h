@@ -12,3 +12,8 @@ void append_rust_type_name(const struct type *type, struct buffer *out);
 void append_fortran_type(const struct type *type, bool is_open, struct buffer *out);
 /* "integer(kind=4) name(3)" */
 void append_fortran_declaration(const struct type *type, const char *name, struct buffer *out);
+
+/* What follows a C++ function's name: "(char const*, ...) const". gdb leaves the types as C spells
+ * them in a name that has a lambda, which it cannot parse. */
+void append_parameter_list(const struct type *function, uint16_t language, bool is_lambda,
+                           struct buffer *out);

@@ -246,28 +246,6 @@ bool symbol_describe(struct program *program, const struct symbol_id *symbol,
     return ask_symbol(program, symbol, answer_meaning, NULL, out, error);
 }
 
-/* Where no linkage name has a C++ function's parameters, its type does. */
-static void append_parameters(const struct type *function, struct buffer *out)
-{
-    const struct type_speller speller = {.language = DW_LANG_C_plus_plus};
-    const char *separator = "";
-    buffer_byte(out, '(');
-    array_each (parameter, type_members(function)) {
-        if (parameter->flags & MEMBER_IS_ARTIFICIAL)
-            continue;
-        AUTO_BUFFER spelt = {0};
-        append_declaration(&speller, type_unqualified(parameter->type), "", &spelt);
-        buffer_string(out, separator);
-        AUTO_BUFFER canonical = {0};
-        append_canonical(buffer_text(&spelt), &canonical);
-        for (const char *at = buffer_text(&canonical); *at; at++)
-            if (*at != ' ' || (at[1] != '*' && at[1] != '&')) /* as the demangler spaces them */
-                buffer_byte(out, (uint8_t)*at);
-        separator = ", ";
-    }
-    buffer_byte(out, ')');
-}
-
 /* gcc gives a static function no linkage name, but its ELF symbol has one. `name` lacks only the
  * parameters; a lambda's also lacks the scopes that its symbol has. */
 static bool append_parameters_of_symbol(const struct block *block, struct buffer *name)
@@ -303,7 +281,7 @@ static const char *name_function(const struct found *found, struct buffer *out)
     if (!language_is_cxx(record->language))
         return origin.symbol;
     if (!found->id->block.depth && !append_parameters_of_symbol(block, out))
-        append_parameters(function_type(found), out);
+        append_parameter_list(function_type(found), record->language, false, out);
     return NULL;
 }
 

@@ -83,6 +83,21 @@ void view_vector(struct view *view, const char *name, const struct type *element
     view_array(view, element, start, length);
 }
 
+static bool next_in_ring(struct view *view, struct view_child *out)
+{
+    const struct ring *ring = view->state;
+    const uint64_t before_end = ring->capacity - ring->head,
+                   slot = view->at < before_end ? ring->head + view->at : view->at - before_end;
+    out->value = value_at(ring->element, ring->address + slot * type_size(ring->element));
+    return true;
+}
+
+void view_ring(struct view *view, struct ring ring)
+{
+    view->state = arena_copy(view->context->arena, &ring, sizeof ring);
+    set_indexed(view, VIEW_SEQUENCE, ring.length, next_in_ring);
+}
+
 static const struct type byte_type = {TYPE_INTEGER, .size = 1, .name = "unsigned char",
                                       .target = &unknown_type, .owner = &unknown_type};
 static const struct type bool_type = {TYPE_BOOLEAN, .size = 1, .name = "bool",

@@ -33,6 +33,11 @@ static inline bool view_failed(const struct view *view)
     return view->is_unknown || view->problem;
 }
 
+static inline uint64_t view_word_size(const struct view *view)
+{
+    return view->context->program->process.arch->word_size;
+}
+
 /* Sets `problem` unless it holds. Returns whether all is well so far. */
 bool view_check(struct view *view, bool holds, const char *problem);
 /* Sets `is_unknown` likewise. */
@@ -78,6 +83,12 @@ void view_array(struct view *view, const struct type *element, uint64_t address,
 /* A vector, from its three pointers, with its heading. */
 void view_vector(struct view *view, const char *name, const struct type *element, uint64_t start,
                  uint64_t finish, uint64_t storage_end);
+/* Elements that start at place `head` of a buffer, and wrap around at its end. */
+struct ring {
+    const struct type *element;
+    uint64_t address, capacity, head, length;
+};
+void view_ring(struct view *view, struct ring ring);
 /* Booleans packed into little-endian words. */
 void view_bits(struct view *view, uint64_t address, uint64_t length);
 /* The bits that are set, as {[2] = 1}. */

@@ -32,6 +32,8 @@ const char *view_function_name(struct view *view, uint64_t address);
 const struct type *view_any_manager(struct view *view, const char *own, const struct type *any,
                                     uint64_t function, const char *method);
 void view_any(struct view *view, struct value held);
+/* Gives the elements their labels. */
+void view_tuple(struct view *view, struct view_child *elements, size_t count);
 void view_atomic(struct view *view, struct value held);
 /* "use count 2, weak count 1" */
 const char *view_counts(struct view *view, int64_t uses, int64_t weak);
@@ -40,6 +42,8 @@ const char *view_counts(struct view *view, int64_t uses, int64_t weak);
 
 void view_iterator(struct view *view, const char *container, const struct type *element,
                    uint64_t address);
+/* One that is a pointer to its element. */
+void view_pointer_iterator(struct view *view, const char *container, struct value pointer);
 void view_bit_iterator(struct view *view, uint64_t address, uint64_t index);
 void view_bit_reference(struct view *view, uint64_t address, uint64_t mask);
 

@@ -131,6 +131,14 @@ void view_any(struct view *view, struct value held)
     hold(view, "[contained value]", held);
 }
 
+void view_tuple(struct view *view, struct view_child *elements, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        elements[i].label = arena_format(view->context->arena, "[%zu]", i + 1);
+    view->heading = count ? "std::tuple containing" : "empty std::tuple";
+    view_children(view, VIEW_FIELDS, elements, count);
+}
+
 void view_atomic(struct view *view, struct value held)
 {
     view_heading(view, "std::atomic<%s> = { ", view_type_name(view, type_strip(held.type)));

@@ -22,13 +22,19 @@ void view_iterator(struct view *view, const char *container, const struct type *
         stand_for(view, value_at(element, address));
 }
 
+void view_pointer_iterator(struct view *view, const char *container, struct value pointer)
+{
+    const struct type *element = view_target(view, pointer);
+    const uint64_t address = view_number(view, pointer);
+    view_iterator(view, container, element, address);
+}
+
 void view_bit_iterator(struct view *view, uint64_t address, uint64_t index)
 {
     struct view bits = {.context = view->context};
     struct view_child bit;
     if (is_null(view, address, "std::vector<bool>") ||
-        !view_check(view, index < UINT64_C(8) * view->context->program->process.arch->word_size,
-                    "its bit is not in its word"))
+        !view_check(view, index < UINT64_C(8) * view_word_size(view), "its bit is not in its word"))
         return;
     view_bits(&bits, address, index + 1);
     if (view_seek(&bits, index, &bit))

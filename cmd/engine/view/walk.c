@@ -119,8 +119,7 @@ void view_tree(struct view *view, enum view_kind kind, struct tree_shape shape)
 static struct value block_element(struct view *view, const struct block_shape *shape,
                                   uint64_t index)
 {
-    const uint64_t place = shape->skipped + index,
-                   word_size = view->context->program->process.arch->word_size;
+    const uint64_t place = shape->skipped + index, word_size = view_word_size(view);
     const uint64_t block = view_word(view, shape->blocks + place / shape->block_length * word_size);
     const uint64_t address = block + place % shape->block_length * type_size(shape->element);
     view_check_memory(view, shape->element, address, 1);

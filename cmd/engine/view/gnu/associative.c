@@ -70,7 +70,7 @@ static bool next_in_buckets(struct view *view, struct view_child *out)
     struct bucket_walk *walk = view->state;
     while (!walk->node &&
            view_check(view, walk->next_bucket < walk->bucket_count, "it has too few elements"))
-        walk->node = view_word(view, walk->buckets + walk->next_bucket++ * gnu_word_size(view));
+        walk->node = view_word(view, walk->buckets + walk->next_bucket++ * view_word_size(view));
     const struct value node = value_at(walk->node_type, walk->node);
     walk->node = view_number_at(view, node, "_M_next");
     return view_give(view, view_member(view, node, "_M_v"), out);

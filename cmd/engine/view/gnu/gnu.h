@@ -40,8 +40,3 @@ struct value gnu_first_in_tuple(struct view *view, struct value tuple);
  * starts with `node_name`, is one that `user` mentions. */
 uint64_t gnu_payload(struct view *view, const struct type *user, const char *node_name,
                      const struct type *links, const struct type *element);
-
-static inline uint64_t gnu_word_size(const struct view *view)
-{
-    return view->context->program->process.arch->word_size;
-}

@@ -38,13 +38,12 @@ void gnu_tuple(struct view *view, struct value object)
     while (has_more && view_expect(view, children.count < MAX_CHAIN)) {
         object = view_base(view, object, 0);
         const struct view_child child = {
-            arena_format(view->context->arena, "[%zu]", children.count + 1),
+
             .value = head_of(view, object)};
         array_push(&children, child);
         has_more = base_count(object) > 1;
     }
-    view->heading = children.count ? "std::tuple containing" : "empty std::tuple";
-    view_children(view, VIEW_FIELDS, children.items, children.count);
+    view_tuple(view, children.items, children.count);
     array_deinit(&children);
 }
 

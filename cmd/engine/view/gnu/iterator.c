@@ -1,21 +1,14 @@
 /* Iterators, each shown as the element that it is at. */
 #include "cmd/engine/view/gnu/gnu.h"
 
-static void open_pointer(struct view *view, struct value pointer, const char *container)
-{
-    const struct type *element = view_target(view, pointer);
-    const uint64_t address = view_number(view, pointer);
-    view_iterator(view, container, element, address);
-}
-
 void gnu_vector_iterator(struct view *view, struct value object)
 {
-    open_pointer(view, view_member(view, object, "_M_current"), "std::vector");
+    view_pointer_iterator(view, "std::vector", view_member(view, object, "_M_current"));
 }
 
 void gnu_deque_iterator(struct view *view, struct value object)
 {
-    open_pointer(view, view_member(view, object, "_M_cur"), "std::deque");
+    view_pointer_iterator(view, "std::deque", view_member(view, object, "_M_cur"));
 }
 
 /* gcc leaves out the arguments of a template that was first declared without their names. */

@@ -24,7 +24,7 @@ static void check_capacity(struct view *view, struct value object, uint64_t data
  * (_Rep_base in bits/cow_string.h). Most programs have no DWARF for them, and they are frozen. */
 static uint64_t counted_length(struct view *view, uint64_t data)
 {
-    const uint64_t word = gnu_word_size(view), length = view_word(view, data - 3 * word);
+    const uint64_t word = view_word_size(view), length = view_word(view, data - 3 * word);
     view_check(view, length <= view_word(view, data - 2 * word), too_long);
     return length;
 }
@@ -103,7 +103,7 @@ static bool next_component(struct view *view, struct view_child *out)
 {
     const struct value *first = view->state;
     const struct value component = value_at(
-        first->type, first->address + view->at * (type_size(first->type) + gnu_word_size(view)));
+        first->type, first->address + view->at * (type_size(first->type) + view_word_size(view)));
     const uint64_t kind = tagged_components(view, component);
     if (!view_check(view, kind != PATH_SEVERAL && kind <= PATH_KIND_MASK,
                     "a component is of no known kind"))

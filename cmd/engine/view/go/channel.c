@@ -3,19 +3,6 @@
 
 #include "cmd/engine/view/go/go.h"
 
-struct ring {
-    const struct type *element;
-    uint64_t start, first;
-};
-
-static bool next_in_ring(struct view *view, struct view_child *out)
-{
-    const struct ring *ring = view->state;
-    const uint64_t place = (ring->first + view->at) % view->capacity;
-    out->value = value_at(ring->element, ring->start + place * type_size(ring->element));
-    return true;
-}
-
 static void give_elements(struct view *view, struct value header, uint64_t length)
 {
     struct program *program = view->context->program;
@@ -24,15 +11,11 @@ static void give_elements(struct view *view, struct value header, uint64_t lengt
         view->context, header.type, view_number_at(view, header, "elemtype"), &element);
     if (!element.type)
         return;
-    struct ring *ring = view->state = arena_new(view->context->arena, struct ring);
-    *ring = (struct ring){element.type, view_number_at(view, header, "buf"),
-                          view_number_at(view, header, "recvx")};
-    view_check(view, ring->first < view->capacity, "its first element is outside its buffer");
-    view_check_memory(view, ring->element, ring->start, view->capacity);
-    view->kind = VIEW_SEQUENCE;
-    view->length = length;
-    view->is_indexed = true;
-    view->next = next_in_ring;
+    const struct ring ring = {element.type, view_number_at(view, header, "buf"), view->capacity,
+                              view_number_at(view, header, "recvx"), length};
+    view_check(view, ring.head < ring.capacity, "its first element is outside its buffer");
+    view_check_memory(view, ring.element, ring.address, ring.capacity);
+    view_ring(view, ring);
 }
 
 /* The address tells which goroutines wait on the same one. They are not counted, since each of them

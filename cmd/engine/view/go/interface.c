@@ -21,8 +21,7 @@ static uint64_t descriptor_of(struct view *view, struct value object)
     const uint64_t address = view_number(view, table);
     if (!address)
         return 0;
-    const uint64_t descriptor =
-        view_word(view, address + view->context->program->process.arch->word_size);
+    const uint64_t descriptor = view_word(view, address + view_word_size(view));
     view_check(view, descriptor, "its table of methods names no type");
     return descriptor;
 }

@@ -131,7 +131,7 @@ static bool next_bucket(struct view *view, struct map_walk *walk)
 /* A table may fill several places in a row of the directory, and knows the first of them. */
 static bool next_swiss_group(struct view *view, struct map_walk *walk)
 {
-    const uint64_t word = view->context->program->process.arch->word_size;
+    const uint64_t word = view_word_size(view);
     while (!take_group(walk)) {
         if (walk->directory_place == walk->directory_length || view_failed(view))
             return false;

@@ -13,12 +13,11 @@ void llvm_tuple(struct view *view, struct value object)
             continue;
         const struct value leaf = value_member(view->context, leaves, member);
         const struct view_child child = {
-            arena_format(view->context->arena, "[%zu]", children.count + 1),
+
             .value = value_part(leaf, view_type_argument(view, leaf.type, 1), 0)};
         array_push(&children, child);
     }
-    view->heading = children.count ? "std::tuple containing" : "empty std::tuple";
-    view_children(view, VIEW_FIELDS, children.items, children.count);
+    view_tuple(view, children.items, children.count);
     array_deinit(&children);
 }
 
@@ -67,7 +66,7 @@ void llvm_unique_ptr(struct view *view, struct value object)
  * a virtual table, then a long each for the owners and the weak references. Both count from -1. */
 static int64_t shared_count(struct view *view, uint64_t counts, uint64_t index)
 {
-    const uint8_t word = view->context->program->process.arch->word_size;
+    const uint64_t word = view_word_size(view);
     return sign_extend(view_word(view, counts + (1 + index) * word) + 1, word);
 }
 

@@ -1,12 +1,6 @@
 /* Iterators, which are shown as the element that they point at. */
 #include "cmd/engine/view/llvm/llvm.h"
 
-static void plain_iterator(struct view *view, const char *container, struct value pointer)
-{
-    const uint64_t address = view_number(view, pointer);
-    view_iterator(view, container, view_target(view, pointer), address);
-}
-
 static void node_iterator(struct view *view, const char *container, const struct type *node,
                           uint64_t address)
 {
@@ -21,12 +15,12 @@ static const struct type *node_of_argument(struct view *view, struct value objec
 
 void llvm_vector_iterator(struct view *view, struct value object)
 {
-    plain_iterator(view, "std::vector", llvm_renamed(view, object, "__i_", "__i"));
+    view_pointer_iterator(view, "std::vector", llvm_renamed(view, object, "__i_", "__i"));
 }
 
 void llvm_deque_iterator(struct view *view, struct value object)
 {
-    plain_iterator(view, "std::deque", view_member(view, object, "__ptr_"));
+    view_pointer_iterator(view, "std::deque", view_member(view, object, "__ptr_"));
 }
 
 /* The iterator knows only the nodes' base class, which has a method that leads to theirs. */

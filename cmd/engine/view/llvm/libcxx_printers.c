@@ -57,9 +57,10 @@ const char *llvm_unqualified(const char *name)
     static const char *const namespaces[] = {"1::", "2::", "ndk1::", "Cr::"};
     if (!starts_with(name, "std::__"))
         return NULL;
-    for (size_t i = 0; i < sizeof namespaces / sizeof *namespaces; i++)
-        if (strncmp(name + 7, namespaces[i], strlen(namespaces[i])) == 0)
-            return name + 7 + strlen(namespaces[i]);
+    name += strlen("std::__");
+    for (size_t i = 0; i < COUNT_OF(namespaces); i++)
+        if (starts_with(name, namespaces[i]))
+            return name + strlen(namespaces[i]);
     return NULL;
 }
 

@@ -78,7 +78,7 @@ static void show_borrowed(struct view *view, const char *name, struct value held
 {
     const struct view_child fields[] = {{"value", .value = held},
                                         {"borrow", .value = rust_unwrap(view, flag)}};
-    const uint8_t word = view->context->program->process.arch->word_size;
+    const uint64_t word = view_word_size(view);
     const uint64_t count = view_number(view, fields[1].value);
     const bool is_mutable = count >> (8 * word - 1);
     view_heading(view, "%s(borrow%s=%" PRIu64 ")", name, is_mutable ? "_mut" : "",

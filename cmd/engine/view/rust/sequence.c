@@ -4,18 +4,12 @@
 /* gdb's max-value-size. */
 enum { MAX_ARRAY_SIZE = 65536 };
 
-/* The elements start at `head`, which only a VecDeque moves, and wrap around at `capacity`. */
-struct ring {
-    const struct type *element;
-    uint64_t address, capacity, head, length;
-};
-
 static const struct type text_unit = {TYPE_CHARACTER, .size = 1, .name = "u8",
                                       .target = &unknown_type, .owner = &unknown_type};
 
 static uint64_t isize_max(const struct view *view)
 {
-    return truncate_to(UINT64_MAX, view->context->program->process.arch->word_size) / 2;
+    return truncate_to(UINT64_MAX, view_word_size(view)) / 2;
 }
 
 /* Even an empty buffer is not at null, and none is larger than isize::MAX (std::ptr). */
@@ -114,15 +108,6 @@ void rust_vec(struct view *view, struct value object)
     show_elements(view, "Vec", read_vec(view, object));
 }
 
-static bool next_in_ring(struct view *view, struct view_child *out)
-{
-    const struct ring *ring = view->state;
-    const uint64_t before_end = ring->capacity - ring->head,
-                   slot = view->at < before_end ? ring->head + view->at : view->at - before_end;
-    out->value = value_at(ring->element, ring->address + slot * type_size(ring->element));
-    return true;
-}
-
 /* Older versions' elements run from `tail` to `head`, and the capacity is a power of two. */
 static void read_old_ends(struct view *view, struct value deque, struct ring *ring)
 {
@@ -152,8 +137,5 @@ void rust_vec_deque(struct view *view, struct value object)
     view_check_memory(view, ring.element, ring.address + ring.head * type_size(ring.element),
                       MIN(ring.length, ring.capacity - ring.head));
     rust_heading(view, "VecDeque", ring.length);
-    view->kind = VIEW_SEQUENCE;
-    view->is_indexed = true;
-    view->state = arena_copy(view->context->arena, &ring, sizeof ring);
-    view->next = next_in_ring;
+    view_ring(view, ring);
 }
