@@ -74,3 +74,8 @@ int main(int, char **words)
     usleep(20000);
     return in_c(quiet, generation) + price + color + per_thread;
 }
+
+extern "C" int say(const char *, unsigned long *, ...)
+{
+    return 0;
+}

@@ -64,7 +64,7 @@ visible('quantity', method.block()), visible('nothing'), visible('_start'), visi
 symbol(visible('total', method.block())[0]), symbol(visible('tally', in_c.block(), TAGS)[0])
 [str(visible(name)[0].value()) for name in 'per_thread shop::green main tally'.split()]
 visible('shop::Order')[0].value()
-[symbol(in_globals(name)) for name in 'main idle in_c hidden quiet shop::Order shop::Cents shop::red cross'.split()]
+[symbol(in_globals(name)) for name in 'main idle say in_c hidden quiet shop::Order shop::Cents shop::red cross'.split()]
 [symbol(in_statics(name)) for name in 'quiet generation shop::Order shop::Cents shop::red cross'.split()]
 symbol(in_statics('tally', TAGS)), symbol(in_globals('tally'))
 sorted(int(each.value()) for each in gdb.lookup_static_symbols('hidden'))
