@@ -3,6 +3,7 @@
 #include "core/elf/inflater.h"
 #include "dwarf/info/unit_ranges.h"
 #include "index/cache/points.h"
+#include "index/kept_scan.h"
 #include "index/names/names.h"
 #include "index/records/builder.h"
 
@@ -49,6 +50,7 @@ struct dwarf *index_dwarf(struct index *index)
             points_load(index->binary, index->points_folder);
         index->dwarf =
             index->dwarf_owner ? index_dwarf(index->dwarf_owner) : dwarf_create(index->binary);
+        index_lend_scan(index, index->dwarf);
         folding_init(&index->folding, index->dwarf);
     }
     return index->dwarf;

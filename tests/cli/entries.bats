@@ -53,11 +53,14 @@ assert_same_report() {
     ((inflated < 2))
 }
 
-@test "without an address table, all is inflated" {
+@test "without an address table, all is inflated, but only once" {
     objcopy --remove-section .debug_aranges "$BATS_FILE_TMPDIR/prog" prog
     assert_same_report prog
     refute_contains "$stderr" 'entered .debug_info'
     ((inflated >= 11))
+    rm "$XDG_CACHE_HOME"/fastbt/*.types
+    assert_same_report prog
+    ((inflated < 2))
 }
 
 # change_aranges STATEMENT: makes `prog`. The Python runs for each set of `table`, which is `at` there.

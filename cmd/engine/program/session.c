@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "index/cache/points.h"
+#include "index/kept_scan.h"
 
 static string_array copy_of_folders(const string_array *folders, struct arena *arena)
 {
@@ -100,6 +101,11 @@ void session_forbid_downloads(struct session *session)
     session->paths.no_debuginfod = true;
 }
 
+static struct index *plain_index(const struct session *session, const struct binary *binary)
+{
+    return map_get(&session->indexes, (uintptr_t)binary + RECORD_ARGUMENTS).pointer;
+}
+
 static struct index *new_index(struct session *session, struct binary *binary,
                                enum record_detail detail)
 {
@@ -107,8 +113,7 @@ static struct index *new_index(struct session *session, struct binary *binary,
     index->may_be_narrow = detail != RECORD_LINES;
     index->points_folder = &session->cache;
     if (detail == RECORD_LOCALS)
-        index->dwarf_owner =
-            map_get(&session->indexes, (uintptr_t)binary + RECORD_ARGUMENTS).pointer;
+        index->dwarf_owner = plain_index(session, binary);
     map_put_pointer(&session->indexes, (uintptr_t)binary + detail, index);
     return index;
 }
@@ -119,6 +124,8 @@ static struct index *loaded_index(struct session *session, struct binary *binary
     struct index *index = new_index(session, binary, detail);
     if (detail != RECORD_LINES)
         index_load(index, &session->cache);
+    else if (plain_index(session, binary))
+        index_lend_scan(plain_index(session, binary), index_dwarf(index));
     return index;
 }
 
@@ -138,7 +145,7 @@ struct index *session_index(struct session *session, struct binary *binary,
 const struct index *session_existing_index(const struct session *session,
                                            const struct binary *binary)
 {
-    return map_get(&session->indexes, (uintptr_t)binary + RECORD_ARGUMENTS).pointer;
+    return plain_index(session, binary);
 }
 
 bool session_has_damaged_cache(const struct session *session)
@@ -206,6 +213,12 @@ void session_store(struct session *session)
 {
     array_each (binary, &session->finder.binaries)
         points_store(*binary, &session->cache);
+    array_each (index, &session->in_use) {
+        struct index *plain = plain_index(session, (*index)->binary);
+        /* A complete index is not written again. */
+        if (plain && session->cache.path)
+            index_keep_scan(plain->cache.is_complete ? *index : plain, (*index)->dwarf);
+    }
     array_each (index, &session->in_use)
         if ((*index)->detail != RECORD_LINES)
             index_store(*index, &session->cache, NULL);
