@@ -22,3 +22,15 @@ def bench_rocksdb(bench: Bench) -> Iterator[Row]:
         work = f"RocksDB by clang, {state}"
         ours, *peers = bench.measure(work, *subjects)
         yield from (faster(work, ours, peer) for peer in peers)
+
+
+def bench_rocksdb_forms(bench: Bench) -> Iterator[Row]:
+    """The other forms of the report, each after one plain run."""
+    crash = bench.crash("rocksdb")
+    plain = bench.cached(crash)
+    for option, pattern in (("--full", r"^ {8}\w+ = "),
+                            ("--short", r"DBImpl::Recover"), ("--json", r"DBImpl::Recover")):
+        work = f"RocksDB by clang, {option} after a plain run"
+        subject = replace(plain, command=[*plain.command, option], expected={pattern: 1},
+                          setup=plain.command, empties_cache=True)
+        yield faster(work, *bench.measure(work, subject, eu_stack(crash)), 5)
