@@ -4,7 +4,7 @@
 
 uint64_t process_resolve(struct process *process, struct module *from, const char *name)
 {
-    struct binary *own = module_binary(process, from);
+    struct binary *own = from ? module_binary(process, from) : NULL;
     struct symbol symbol;
     if (own && !symbol_is_dynamic(&own->exported, name)) {
         if (symbols_named(binary_symbols(own), name, &symbol))

@@ -12,7 +12,8 @@ struct text_reading {
 static bool cut_at_null(const struct text_reading *text, size_t from)
 {
     const struct span units = span_slice(buffer_span(text->out), from, UINT64_MAX);
-    for (size_t i = 0; i < units.size / text->width; i++)
+    const size_t count = units.size / text->width;
+    for (size_t i = 0; i < count; i++)
         if (!span_element(units, i, text->width)) {
             text->out->size = from + i * text->width;
             return true;
