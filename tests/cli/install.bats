@@ -62,13 +62,18 @@ bash_offers() (
     echo "${COMPREPLY[@]}"
 )
 
+# packages_with FILE...: those that have these libraries. Each start of dpkg-query is slow.
+packages_with() {
+    dpkg-query --search "${@/#/*/$(gcc -print-multiarch)/}" | cut -d : -f 1
+}
+
 # package_of NAME...: this release's packages of the libraries that -lNAME leads to.
 package_of() {
-    local name file
+    local name files=()
     for name; do
-        file=$(realpath "$(gcc -print-file-name="lib$name.so")")
-        dpkg-query --search "*/$(gcc -print-multiarch)/${file##*/}" | cut -d : -f 1
+        files+=("$(basename "$(realpath "$(gcc -print-file-name="lib$name.so")")")")
     done
+    packages_with "${files[@]}"
 }
 
 zsh_completes() {
@@ -114,7 +119,7 @@ zsh_completes() {
 }
 
 @test "the package names its libraries, installs, prints a backtrace and purges" {
-    local version package depends needed library
+    local version package depends sonames needed library
     make_in_clone deb DPKG_DEB_COMPRESSOR_TYPE=none
     version=$("$FASTBT" --version)
     package="$BATS_FILE_TMPDIR/fresh clone/build/${version/ /_}_$(dpkg --print-architecture).deb"
@@ -126,10 +131,10 @@ zsh_completes() {
     if guide_works_here; then assert_guide_runs "$PWD/root/usr/bin/fastbt" root/usr/share/doc/fastbt; fi
     assert_contains "$(root/usr/lib/fastbt/bin/addr2line --help)" 'fastbt addr2line'
     depends=$(dpkg-deb --field "$package" Depends)
-    needed=$(objdump -p root/usr/bin/fastbt | awk '$1 == "NEEDED" { print $2 }')
+    mapfile -t sonames < <(objdump -p root/usr/bin/fastbt | awk '$1 == "NEEDED" { print $2 }')
+    needed=$(packages_with "${sonames[@]:?}")
     for library in ${needed:?}; do
-        library=$(dpkg-query --search "*/$(gcc -print-multiarch)/$library")
-        assert_contains "$depends" "${library%%:*} ("
+        assert_contains "$depends" "$library ("
     done
     assert_contains "$depends" "$(package_of seccomp)"
     assert_equal "$(dpkg-deb --field "$package" Recommends | tr -d ,)" \
@@ -164,8 +169,7 @@ zsh_completes() {
         options=$(bash_offers "$subcommand" --)
         for option in ${options:?}; do
             # An option with a value takes the first --help, and may refuse it.
-            run "$FASTBT" "$subcommand" "$option" --help --help
-            assert_matches "$status" '^[02]$'
+            output=$("$FASTBT" "$subcommand" "$option" --help --help 2>&1) || (($? == 2))
             refute_contains "$output" 'unknown option'
         done
     done
