@@ -26,7 +26,7 @@ static void text_awaiter(const struct text_writer *writer, const struct awaiter 
             buffer_format(out, " at %s:%" PRIu32, awaiter->file, awaiter->line);
         else if (awaiter->file)
             buffer_format(out, " in %s", awaiter->file);
-        if (awaiter->handle && !writer->shows_only_presence)
+        if (awaiter->handle && !writer->is_for_several)
             buffer_format(out, " (handle 0x%" PRIx64 ")", awaiter->handle);
     }
     buffer_byte(out, '\n');

@@ -111,8 +111,10 @@ void text_brief_threads(const struct text_writer *writer)
         /* One thread's values would be wrong for the others. */
         struct text_writer shared = *writer;
         shared.is_brief = true;
-        shared.shows_only_presence = shared.hides_locals = group->threads.count > 1;
-        if (group->threads.count > 1)
+        shared.is_for_several = group->threads.count > 1;
+        shared.shows_only_presence = shared.is_for_several;
+        shared.hides_locals = shared.is_for_several;
+        if (shared.is_for_several)
             print_group_heading(writer, group);
         else
             text_thread_heading(writer, group->threads.items[0]);

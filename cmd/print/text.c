@@ -235,7 +235,8 @@ void text_frame_details(const struct text_writer *writer, const struct report_fr
 
 void text_stack_end(const struct text_writer *writer, const struct report_thread *thread)
 {
-    if (thread->end == STACK_END_UNREADABLE && writer->report->hides_values)
+    if (thread->end == STACK_END_UNREADABLE &&
+        (writer->report->hides_values || writer->is_for_several))
         buffer_string(writer->out, "Backtrace stopped: Cannot access memory\n");
     else if (thread->end == STACK_END_UNREADABLE)
         buffer_format(writer->out,

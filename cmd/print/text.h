@@ -11,11 +11,12 @@ struct text_writer {
     bool shows_offsets;       /* a frame without a line has its build id and offset */
     bool shows_only_presence; /* "(...)" stands for any arguments */
     bool hides_locals, shows_source, is_brief;
-    bool shows_reasons;               /* for the place */
-    bool puts_failed_first;           /* of folded threads; a terminal wants it last */
-    struct sink *sink;                /* if set, the buffer may be written to it at any time */
-    size_t columns;                   /* to fit lines to; with 0 they are gdb's, and whole */
-    bool breaks_own_frames;           /* to show more arguments, as the place's frame always may */
+    bool is_for_several;    /* threads, so it leaves out the addresses that are only one's */
+    bool shows_reasons;     /* for the place */
+    bool puts_failed_first; /* of folded threads; a terminal wants it last */
+    struct sink *sink;      /* if set, the buffer may be written to it at any time */
+    size_t columns;         /* to fit lines to; with 0 they are gdb's, and whole */
+    bool breaks_own_frames; /* to show more arguments, as the place's frame always may */
     const struct report_frame *place; /* the frame to set apart; may be NULL */
     struct source_cache *sources;     /* may be NULL */
 };

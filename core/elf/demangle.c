@@ -145,3 +145,15 @@ void append_symbol_name(const char *name, struct buffer *out)
         demangle(bare, NAME_AS_SYMBOL, out);
     buffer_string(out, name + strlen(bare));
 }
+
+bool demangle_type(const char *name, struct buffer *out)
+{
+    static const char opening[] = "typeinfo name for ";
+    AUTO_FREE char *symbol = string_format("_ZTS%s", name);
+    AUTO_BUFFER text = {0};
+    demangle(symbol, NAME_IN_FULL, &text);
+    if (!starts_with(buffer_text(&text), opening))
+        return false;
+    buffer_string(out, buffer_text(&text) + strlen(opening));
+    return true;
+}

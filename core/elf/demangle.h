@@ -24,5 +24,7 @@ char *symbol_without_version(const char *name);
 
 /* Appends the demangled name; or the name itself, if it is not mangled or is past a limit. */
 void demangle(const char *name, enum name_style style, struct buffer *out);
+/* Appends the type that a std::type_info's name stands for. False, with nothing, if it is none. */
+bool demangle_type(const char *name, struct buffer *out);
 /* Appends an ELF symbol's name as gdb shows it. */
 void append_symbol_name(const char *name, struct buffer *out);

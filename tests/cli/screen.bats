@@ -109,3 +109,12 @@ assert_fits() {
         assert_matches "$output" 'cross \(own=0x[0-9a-f]+ <locks>\)'
     done
 }
+
+@test "threads that are shown together do not share one's unreadable address" {
+    local stack
+    stack=$(readelf -lW "$BATS_FILE_TMPDIR/fault" | awk '$1 == "LOAD" && $5 == "0x800000" { print $2; exit }')
+    head -c $((stack)) "$BATS_FILE_TMPDIR/fault" >shortened
+    run_fastbt 3 --brief shortened
+    assert_matches "$(sed -n '/^[0-9]* threads/,/^$/p' <<<"$output")" 'Cannot access memory$'
+    assert_matches "$(sed -n '/^Thread 1 /,/^$/p' <<<"$output")" 'Cannot access memory at address 0x'
+}

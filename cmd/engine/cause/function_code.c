@@ -38,7 +38,7 @@ const struct source_location *location_in_function(const struct frame *frame, ui
 {
     const struct pc_info *info = pc_info_at(frame->stack->program, address, false);
     if (frame->kind != FRAME_INLINE && info->level_count)
-        return &info->levels[info->level_count - 1].location;
+        return outermost_location(info);
     for (size_t i = 0; i < info->level_count; i++)
         if (strcmp(info->levels[i].location.function ?: "", frame->location->function ?: "") == 0)
             return &info->levels[i].location;

@@ -61,7 +61,7 @@ static const struct source_location *location_of_main(struct program *program)
         !symbols_named(binary_symbols(executable->binary), "main", &main))
         return NULL;
     const struct pc_info *info = pc_info_at(program, main.address + executable->bias, false);
-    const struct source_location *location = &info->levels[info->level_count - 1].location;
+    const struct source_location *location = outermost_location(info);
     return location->full_path ? location : NULL;
 }
 
@@ -135,7 +135,7 @@ static bool is_prefix_of_host(const struct frame *frame, struct span prefix, str
  */
 static bool is_inlined_from_afar(const struct frame *frame, const char *header)
 {
-    const char *unit = frame->info->levels[frame->info->level_count - 1].location.full_path;
+    const char *unit = outermost_location(frame->info)->full_path;
     if (!unit || *unit != '/' || *(frame->location->full_path ?: "") != '/')
         return false;
     unit = plain_path(frame->stack->program, unit);
@@ -241,7 +241,7 @@ static const char *function_at(struct call_stack *stack, size_t physical)
 {
     const struct machine_frame *machine = &stack->physical.frames.items[physical];
     const struct pc_info *info = pc_info_at(stack->program, machine->pc, !machine->was_running);
-    return info->levels[info->level_count - 1].location.function ?: "";
+    return outermost_location(info)->function ?: "";
 }
 
 /* A preloaded library that only wraps a function such as malloc is no extension. */

@@ -268,13 +268,11 @@ static uint64_t find_text(const struct crash_facts *facts, struct thrown thrown,
 const char *add_thrown_type(const struct crash_facts *facts, struct thrown thrown,
                             struct finding *out)
 {
-    static const char prefix[] = "typeinfo name for ";
     const char *name = type_name(facts, thrown.type);
     AUTO_BUFFER readable = {0};
-    demangle(arena_format(&facts->program->arena, "_ZTS%s", name), NAME_IN_FULL, &readable);
-    if (!span_starts_with(buffer_span(&readable), prefix))
+    if (!demangle_type(name, &readable))
         return "";
-    add_constant(out, " %s", buffer_text(&readable) + strlen(prefix));
+    add_constant(out, " %s", buffer_text(&readable));
     return name;
 }
 

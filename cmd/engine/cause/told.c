@@ -9,11 +9,8 @@
 
 static bool is_mangled_name_of(const char *mangled, const char *type)
 {
-    AUTO_FREE char *symbol = string_format("_ZTS%s", mangled);
-    AUTO_FREE char *expected = string_format("typeinfo name for %s", type);
     AUTO_BUFFER readable = {0};
-    demangle(symbol, NAME_IN_FULL, &readable);
-    return strcmp(buffer_text(&readable), expected) == 0;
+    return demangle_type(mangled, &readable) && strcmp(buffer_text(&readable), type) == 0;
 }
 
 /* For a class outside any template or function (Itanium C++ ABI, "Mangling"). */

@@ -36,8 +36,9 @@ static const char *class_by_type_info(struct process *process, uint64_t table, s
         return NULL;
     /* gcc marks the name of a class that is local to its file. */
     const char *text = buffer_text(&name);
-    AUTO_FREE char *mangled = string_format("_ZTS%s", text + (text[0] == '*'));
-    return demangled_after(mangled, "typeinfo name for ", arena);
+    AUTO_BUFFER type = {0};
+    return demangle_type(text + (text[0] == '*'), &type) ? arena_text(arena, buffer_span(&type))
+                                                         : NULL;
 }
 
 const char *class_of_virtual_table(struct program *program, uint64_t table, struct arena *arena)

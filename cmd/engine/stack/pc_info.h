@@ -42,3 +42,9 @@ static inline bool is_hidden_main(const struct pc_info *info)
 {
     return info->is_main && (info->record.flags & RECORD_IS_HIDDEN_MAIN);
 }
+
+/* The function that has the code, and not one that is inlined there. */
+static inline const struct source_location *outermost_location(const struct pc_info *info)
+{
+    return &info->levels[info->level_count - 1].location;
+}

@@ -110,8 +110,7 @@ static void blur_ambiguous(const struct trace_state *state)
         const uint64_t pc = state->listed.threads.items->frames.items[i].pc;
         const struct pc_info *call = pc_info_at(state->program, pc, true);
         const struct pc_info *next = pc_info_at(state->program, pc, false);
-        const struct source_location function = {
-            .function = call->levels[call->level_count - 1].location.function};
+        const struct source_location function = {.function = outermost_location(call)->function};
         /* A call that ends its function does not return, so nothing can have run after it. */
         if (call->entry == next->entry &&
             (call->level_count != next->level_count ||

@@ -7,15 +7,6 @@
 
 enum { LARGEST_ACCESSOR = 400 };
 
-const struct effect *effect_on(const struct activation *activation, uint32_t instruction, int regno)
-{
-    const struct effects *effects = &activation->graph.effects[instruction];
-    for (size_t i = 0; i < effects->count; i++)
-        if (effects->items[i].kind != EFFECT_STORE && effects->items[i].regno == regno)
-            return &effects->items[i];
-    return NULL;
-}
-
 const char *name_of_called(const struct activation *activation, uint32_t instruction)
 {
     const struct crash_facts *facts = activation->trace->facts;
@@ -105,7 +96,7 @@ static uint64_t destination_of(struct activation *activation, uint32_t instructi
 {
     enum { LONGEST_STUB = 24 };
     struct process *process = activation->trace->facts->process;
-    const struct effect *indirect = effect_on(activation, instruction, JUMP_TARGET);
+    const struct effect *indirect = flow_graph_effect(&activation->graph, instruction, JUMP_TARGET);
     uint64_t target = activation->graph.instructions[instruction].target;
     if (indirect) {
         const struct form form = form_of_result(activation, instruction, indirect);
@@ -128,7 +119,7 @@ static bool is_tail_call(const struct activation *activation, uint32_t number)
     if (instruction->is_call)
         return false;
     return instruction->target ? !flow_graph_find(&activation->graph, instruction->target, &inside)
-                               : effect_on(activation, number, JUMP_TARGET) != NULL;
+                               : flow_graph_effect(&activation->graph, number, JUMP_TARGET) != NULL;
 }
 
 static struct activation *open_called(struct activation *caller, uint64_t entry)
@@ -220,7 +211,8 @@ struct activation *caller_of(struct activation *callee)
 static bool jumps_to(struct activation *activation, const struct machine_frame *target)
 {
     const struct arch *arch = activation->trace->arch;
-    const struct effect *effect = effect_on(activation, activation->stop, JUMP_TARGET);
+    const struct effect *effect =
+        flow_graph_effect(&activation->graph, activation->stop, JUMP_TARGET);
     uint64_t registers[MAX_REGISTERS] = {0};
     if (!effect)
         return false;

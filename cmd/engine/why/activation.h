@@ -42,8 +42,5 @@ struct activation *failed_activation(struct value_trace *trace);
 struct activation *caller_of(struct activation *callee);
 /* The small function that an instruction has called, at its only return; or NULL. */
 struct activation *accessor_called_at(struct activation *caller, uint32_t call);
-/* The instruction's effect on a register, on JUMP_TARGET or on DIVISOR; or NULL. */
-const struct effect *effect_on(const struct activation *activation, uint32_t instruction,
-                               int regno);
 /* The plain name of the function that a call or a jump goes to, in the trace's arena; or NULL. */
 const char *name_of_called(const struct activation *activation, uint32_t instruction);

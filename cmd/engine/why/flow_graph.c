@@ -36,6 +36,16 @@ bool flow_graph_find(const struct flow_graph *graph, uint64_t address, uint32_t 
     return below && address < graph->instructions[below - 1].end;
 }
 
+const struct effect *flow_graph_effect(const struct flow_graph *graph, uint32_t instruction,
+                                       int regno)
+{
+    const struct effects *effects = &graph->effects[instruction];
+    for (size_t i = 0; i < effects->count; i++)
+        if (effects->items[i].kind != EFFECT_STORE && effects->items[i].regno == regno)
+            return &effects->items[i];
+    return NULL;
+}
+
 static bool find_target(const struct flow_graph *graph, uint32_t jump, uint32_t *out)
 {
     const struct instruction *instruction = &graph->instructions[jump];

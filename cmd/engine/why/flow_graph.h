@@ -59,6 +59,9 @@ bool flow_graph_build(const struct arch *arch, const struct module *module,
                       struct flow_graph *out);
 /* The instruction that holds an address. */
 bool flow_graph_find(const struct flow_graph *graph, uint64_t address, uint32_t *out);
+/* The instruction's effect on a register, on JUMP_TARGET or on DIVISOR; or NULL. */
+const struct effect *flow_graph_effect(const struct flow_graph *graph, uint32_t instruction,
+                                       int regno);
 
 /* The instructions that a search is for: those that write one of `registers`, or else those for
  * which `includes` is true. */

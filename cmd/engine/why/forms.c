@@ -196,7 +196,7 @@ struct form form_of_register(struct activation *activation, int regno, uint32_t 
         return *known;
     const bool is_written = made.kind == DEFINED_BY;
     const struct effect *effect =
-        is_written ? effect_on(activation, made.instruction, regno) : NULL;
+        is_written ? flow_graph_effect(&activation->graph, made.instruction, regno) : NULL;
     struct atom atom = {ATOM_OPAQUE, activation, made, .regno = regno};
     if (made.kind == DEFINED_ON_ENTRY)
         atom.kind = ATOM_ARGUMENT;

@@ -56,7 +56,8 @@ bool find_refused_operand(struct activation *failed, struct refused_operand *out
 {
     const struct crash_facts *facts = failed->trace->facts;
     const bool divides = facts->signal.number == SIGFPE;
-    const struct effect *effect = effect_on(failed, failed->stop, divides ? DIVISOR : JUMP_TARGET);
+    const struct effect *effect =
+        flow_graph_effect(&failed->graph, failed->stop, divides ? DIVISOR : JUMP_TARGET);
     if (effect && read_operand(failed, effect, &out->value)) {
         out->kind = divides ? REFUSED_DIVISOR : REFUSED_TARGET;
         out->form = form_of_result(failed, failed->stop, effect);

@@ -43,7 +43,8 @@ bool stack_offset_of(struct activation *activation, int regno, uint32_t before, 
             return regno == arch->sp;
         }
         const struct effect *effect =
-            made.kind == DEFINED_BY ? effect_on(activation, made.instruction, regno) : NULL;
+            made.kind == DEFINED_BY ? flow_graph_effect(&activation->graph, made.instruction, regno)
+                                    : NULL;
         if (!effect || effect->kind != EFFECT_SET || effect->sum.index.factor ||
             !is_stack_register(arch, effect->sum.base))
             break;

@@ -77,9 +77,3 @@ static inline uint64_t handle_registers_at(const struct coroutine_function *func
     const size_t below = array_count_up_to(&function->holders, pc);
     return below ? function->holders.items[below - 1].registers : 0;
 }
-
-/* The function that has the code, and not one that is inlined there. */
-static inline const struct source_location *outermost_location(const struct pc_info *info)
-{
-    return &info->levels[info->level_count - 1].location;
-}

@@ -19,15 +19,6 @@ static const struct pc_info *info_of(const struct resume_code *code, uint32_t in
     return pc_info_at(code->program, code->graph.instructions[instruction].address, false);
 }
 
-/* The effect by which an instruction writes a register, or NULL. */
-static const struct effect *effect_on(const struct effects *effects, int regno)
-{
-    for (uint8_t i = 0; i < effects->count; i++)
-        if (effects->items[i].kind != EFFECT_STORE && effects->items[i].regno == regno)
-            return &effects->items[i];
-    return NULL;
-}
-
 /* clang's function starts with a switch on the index, before any line of the body. */
 static void find_index_by_switch(const struct resume_code *code)
 {
@@ -94,7 +85,7 @@ static bool stored_constant(struct resume_code *code, uint32_t at, const struct 
     const struct definition definition = flow_graph_definition(&code->graph, &writers, at);
     const struct effect *set =
         definition.kind == DEFINED_BY
-            ? effect_on(&code->graph.effects[definition.instruction], store->regno)
+            ? flow_graph_effect(&code->graph, definition.instruction, store->regno)
             : NULL;
     if (!set || set->kind != EFFECT_SET || set->sum.base.factor || set->sum.index.factor)
         return false;

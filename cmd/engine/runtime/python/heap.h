@@ -4,6 +4,9 @@
 #include "cmd/engine/runtime/python/layout.h"
 #include "cmd/engine/stack/script.h"
 
+/* Since 3.14 a frame's slots and its code are _PyStackRefs, whose low bits say how they count. */
+enum { REFERENCE_TAGS = 3 };
+
 struct python_frame {
     /* An address in the native frame of the evaluation loop that runs it; 0 if unknown. */
     uint64_t anchor;

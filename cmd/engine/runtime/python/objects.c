@@ -5,7 +5,7 @@
 
 /* Anything longer is taken for damage. */
 enum { LONGEST_NAME = 4096, LONGEST_LINE_TABLE = 64 << 20 };
-enum { OWNED_BY_GENERATOR = 1, CODE_UNIT = 2, REFERENCE_TAGS = 3 };
+enum { OWNED_BY_GENERATOR = 1, CODE_UNIT = 2 };
 
 bool python_uint(struct python_heap *heap, uint64_t base, enum python_field field, size_t size,
                  uint64_t *out)

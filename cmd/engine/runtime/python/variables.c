@@ -17,7 +17,7 @@ struct reader {
 
 static bool read_code(struct reader *reader)
 {
-    enum { KEYWORD_ONLY = 8, REFERENCE_TAGS = 3 }; /* the first from the count of arguments on */
+    enum { KEYWORD_ONLY = 8 }; /* from the count of arguments on */
     struct python_heap *heap = reader->heap;
     uint64_t positional, keyword_only;
     if (!python_word(heap, reader->frame, PY_FRAME_CODE, &reader->code))
@@ -52,10 +52,8 @@ static bool add_names(struct reader *reader, uint64_t tuple_number)
     return true;
 }
 
-/* Since 3.14 a slot is a _PyStackRef, whose low bits say how it is counted. */
 static bool read_slot(struct reader *reader, size_t index, bool is_cell)
 {
-    enum { REFERENCE_TAGS = 3 };
     struct python_heap *heap = reader->heap;
     uint64_t value;
     if (!python_word(heap, reader->frame + 8 * index, PY_FRAME_VARIABLES, &value))
