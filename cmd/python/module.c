@@ -55,13 +55,21 @@ void python_free(void *object)
     Py_DECREF((PyObject *)type);
 }
 
+/* Importing one that is there already takes longer than most calls. */
+static PyObject *module_named(const char *name)
+{
+    PyObject *all = PySys_GetObject("modules");
+    PyObject *known = all ? PyDict_GetItemString(all, name) : NULL;
+    return known ? python_hold(known) : PyImport_ImportModule(name);
+}
+
 PyObject *python_call(const char *module, const char *function, const char *format, ...)
 {
     va_list list;
     va_start(list, format);
     AUTO_OBJECT *arguments = Py_VaBuildValue(format, list);
     va_end(list);
-    AUTO_OBJECT *home = arguments ? PyImport_ImportModule(module) : NULL;
+    AUTO_OBJECT *home = arguments ? module_named(module) : NULL;
     AUTO_OBJECT *callable = home ? PyObject_GetAttrString(home, function) : NULL;
     return callable ? PyObject_CallObject(callable, arguments) : NULL;
 }

@@ -30,5 +30,5 @@ void units_in_debug_names(struct span section, struct section *strings, struct s
 bool unit_is_made_by_lto(struct unit *unit);
 /* Adds the offsets of the first few CUs. The types of a program's main headers are in most. */
 void units_with_common_types(struct dwarf *dwarf, u64_array *out);
-/* False only if no DIE's name can hold the text. It is far quicker than reading the DIEs. */
-bool dwarf_may_hold_text(struct dwarf *dwarf, struct span text);
+/* False only if no DIE's name can hold the identifier. It is far quicker than reading the DIEs. */
+bool dwarf_may_have_name(struct dwarf *dwarf, struct span identifier);

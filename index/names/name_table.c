@@ -29,16 +29,32 @@ static struct name_entry entry_at(struct index *index, size_t number)
     return entry;
 }
 
+/* The number of the first entry whose key is not below it. Keys are hashes, so a key's size tells
+ * about where it lies. Guessing so reads few pages, each of which must be checked. */
+static size_t first_from(struct index *index, uint64_t key)
+{
+    enum { MOST_GUESSES = 6 };
+    size_t low = 0, high = entry_count(index);
+    uint64_t least = 0, most = UINT64_MAX;
+    for (int step = 0; low < high; step++) {
+        const double share =
+            step < MOST_GUESSES ? (double)(key - least) / ((double)(most - least) + 1) : 0.5;
+        const size_t middle = MIN(low + (size_t)(share * (double)(high - low)), high - 1);
+        const uint64_t found = entry_at(index, middle).key;
+        if (found < key) {
+            low = middle + 1;
+            least = found;
+        } else {
+            high = middle;
+            most = found;
+        }
+    }
+    return low;
+}
+
 void names_in_table(struct index *index, uint64_t key, name_entry_array *out)
 {
-    size_t low = 0;
-    for (size_t high = entry_count(index); low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (entry_at(index, middle).key < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = first_from(index, key);
     for (struct name_entry entry;
          low < entry_count(index) && (entry = entry_at(index, low)).key == key; low++)
         array_push(out, entry);

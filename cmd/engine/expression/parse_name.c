@@ -228,13 +228,14 @@ struct node *parse_name(struct parser *parser)
         return syntax_error(parser);
     const char *scope =
         last && last > name ? arena_format(parser->arena, "%.*s", (int)(last - name), name) : NULL;
-    struct value value;
     if (scope && is_quoted && strpbrk(scope, "./") && !strpbrk(scope, "<("))
         return parse_in_file(parser, name);
     if (scope && is_addressed && names_field(parser, scope, last + 2))
         return parse_class_member(parser, scope, last + 2);
-    const struct type *type = lookup_type(names, name, TAG_ANY);
-    const bool is_value = !type && lookup_value(names, name, &value);
+    const struct meaning meaning = look_up_type_or_value(names, name);
+    const struct type *type = meaning.type;
+    const struct value value = meaning.value;
+    const bool is_value = !type && meaning.is_value;
     if (is_value && value.error && scope && is_field(parser, scope, last + 2))
         return parse_class_member(parser, scope, last + 2);
     if (is_value)

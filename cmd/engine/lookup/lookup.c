@@ -265,12 +265,27 @@ static const char *find_other_spelling(const struct name_scope *scope, const cha
     return count == 1 ? found : NULL;
 }
 
-bool lookup_value(const struct name_scope *scope, const char *name, struct value *out)
+static bool find_in_other_spelling(const struct name_scope *scope, const char *name,
+                                   struct value *out)
 {
-    if (find_as_written(scope, name, out))
-        return true;
     const char *other = scope->ignores_case ? find_other_spelling(scope, name) : NULL;
     return other && find_as_written(scope, other, out);
+}
+
+bool lookup_value(const struct name_scope *scope, const char *name, struct value *out)
+{
+    return find_as_written(scope, name, out) || find_in_other_spelling(scope, name, out);
+}
+
+struct meaning look_up_type_or_value(const struct name_scope *scope, const char *name)
+{
+    struct meaning meaning = {.is_value = true};
+    if (find_in_frame(scope, name, &meaning.value) ||
+        (look_up(scope, name, ALL_KINDS, &meaning) && (meaning.type || meaning.is_value)))
+        return meaning;
+    meaning = (struct meaning){0};
+    meaning.is_value = find_in_other_spelling(scope, name, &meaning.value);
+    return meaning;
 }
 
 const struct type *lookup_type(const struct name_scope *scope, const char *name, enum type_tag tag)

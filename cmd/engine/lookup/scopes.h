@@ -17,6 +17,8 @@ bool take_match(const struct name_scope *scope, const struct name_match *match,
                 struct meaning *out);
 /* A name that is no variable of the frame, nor a field of `this`. */
 bool look_up(const struct name_scope *scope, const char *name, uint32_t kinds, struct meaning *out);
+/* What lookup_type finds, or else lookup_value, in one search. Zeroed if neither does. */
+struct meaning look_up_type_or_value(const struct name_scope *scope, const char *name);
 /* A type or a namespace that needs no `struct` before it, even if a value hides it. Or NULL. */
 const struct type *look_up_untagged_type(const struct name_scope *scope, const char *name);
 

@@ -296,7 +296,7 @@ static bool is_stopped(const void *context)
 static void search_all_units(struct search *search)
 {
     struct dwarf *dwarf = dwarf_of(search->program, search->module);
-    if (!dwarf || !dwarf_may_hold_text(dwarf, search->identifier))
+    if (!dwarf || !dwarf_may_have_name(dwarf, search->identifier))
         return;
     struct sifting sifting = {search, .lock = PTHREAD_MUTEX_INITIALIZER};
     sweep_units(
