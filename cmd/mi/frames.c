@@ -92,6 +92,19 @@ static bool check_registers(struct debugger *debugger)
     return debugger->program || debugger_error(debugger, "No registers.");
 }
 
+static bool write_one_frame(struct debugger *debugger, const struct frame_facts *frame,
+                            bool with_arguments, struct mi_record *out)
+{
+    CLEANUP(report_deinit) struct report report;
+    struct report_frame shown;
+    if (!debugger_describe(debugger, frame, frame_options(debugger, with_arguments), &report,
+                           &shown))
+        return false;
+    shown.level = frame->id.level;
+    write_frame(debugger, &shown, with_arguments, out);
+    return true;
+}
+
 bool mi_write_selected_frame(struct debugger *debugger, bool with_arguments, struct mi_record *out)
 {
     struct frame_facts frame;
@@ -99,16 +112,7 @@ bool mi_write_selected_frame(struct debugger *debugger, bool with_arguments, str
         return false;
     if (!debugger->level && with_arguments)
         return write_innermost(debugger, out);
-    if (!debugger_frame(debugger, &frame))
-        return false;
-    CLEANUP(report_deinit) struct report report;
-    struct report_frame shown;
-    if (!debugger_describe(debugger, &frame, frame_options(debugger, with_arguments), &report,
-                           &shown))
-        return false;
-    shown.level = frame.id.level;
-    write_frame(debugger, &shown, with_arguments, out);
-    return true;
+    return debugger_frame(debugger, &frame) && write_one_frame(debugger, &frame, with_arguments, out);
 }
 
 static bool info_frame(struct mi_server *server)
@@ -144,6 +148,19 @@ static void say_stack_end(struct debugger *debugger, const struct report_thread 
                       buffer_text(&text));
 }
 
+/* A page that neither starts nor ends the stack costs only its own frames. */
+static bool write_inner_page(struct debugger *debugger, struct range levels, struct mi_record *out)
+{
+    mi_open_list(out, "stack");
+    struct frame_facts frame;
+    for (uint64_t level = levels.start; level < levels.end; level++)
+        if (debugger_frame_at(debugger, level, &frame) &&
+            !write_one_frame(debugger, &frame, false, out))
+            return false;
+    mi_close_list(out);
+    return debugger_goes_on(debugger);
+}
+
 static bool list_frames(struct mi_server *server)
 {
     struct debugger *debugger = server->debugger;
@@ -159,6 +176,12 @@ static bool list_frames(struct mi_server *server)
     struct report_options options = frame_options(debugger, false);
     if (high >= 0)
         options.frame_limit = MIN(wanted.end, options.frame_limit ?: UINT64_MAX);
+    /* Nearer the top, one report of them all is as quick, and reads their units side by side. */
+    enum { DEEP_LEVEL = 500 };
+    if (low >= DEEP_LEVEL && high >= low && options.frame_limit == wanted.end &&
+        program_stack_depth(debugger_program(debugger), debugger->thread - 1, wanted.end + 1) >
+            wanted.end)
+        return write_inner_page(debugger, wanted, &server->reply);
     const struct report_thread *thread = debugger_stack(debugger, options);
     if (!thread)
         return false;

@@ -3,6 +3,7 @@
 #include "core/elf/inflater.h"
 #include "dwarf/info/functions.h"
 #include "dwarf/info/lists.h"
+#include "dwarf/info/unit_walk.h"
 
 /* Sorting the whole address table costs about as much as scanning it this many times, and a short
  * backtrace looks up fewer addresses than that. */
@@ -133,9 +134,7 @@ static void scan_units(struct dwarf *dwarf, bool may_be_cancelled)
 {
     struct unit_section *info = &dwarf->main.info;
     dwarf->units_scanned = true;
-    if (info->section && info->section->inflater)
-        inflater_expect_unit_walk(info->section->inflater,
-                                  may_be_cancelled ? dwarf->main.elf->diag->observer.cancel : NULL);
+    units_expect_walk(info, may_be_cancelled ? dwarf->main.elf->diag->observer.cancel : NULL);
     for (struct unit *unit = unit_from(info, 0); unit; unit = unit_from(info, unit->end)) {
         if (may_be_cancelled && dwarf_is_cancelled(dwarf)) {
             dwarf->units_scanned = false;

@@ -118,6 +118,15 @@ reply() {
     assert_equal "$(reply 10)" 'done,depth="3"'
 }
 
+@test "pages of a deep stack add up to the whole" {
+    build gcc recursion.c -O2
+    crash ./prog 700
+    PROG=prog CORE=core send -stack-list-frames '-stack-list-frames '{0\ 499,500\ 649,650\ 700,701\ 720}
+    assert_contains "$(reply 3)" 'frame={level="649"'
+    assert_equal "$(reply '[234]' | grep -o 'frame={[^}]*}')" "$(reply 1 | grep -o 'frame={[^}]*}')"
+    assert_contains "$(reply 5)" 'Not enough frames'
+}
+
 @test "memory is given as far as it can be read" {
     send 'info proc mappings'
     local start

@@ -8,6 +8,7 @@
 #include "core/elf/demangle.h"
 #include "dwarf/info/functions.h"
 #include "dwarf/info/lists.h"
+#include "dwarf/info/unit_walk.h"
 #include "dwarf/line/table.h"
 #include "index/names/hints.h"
 #include "index/sweep.h"
@@ -401,6 +402,8 @@ bool sites_of_file(struct program *program, const char *name, struct arena *aren
         out->count = 0;
         for (size_t i = 0; (search.module = global_next_module(&order, &i));) {
             struct dwarf *dwarf = dwarf_of(program, search.module);
+            if (dwarf)
+                units_expect_walk(&dwarf->main.info, program_cancel(program));
             for (struct unit *unit = dwarf ? unit_from(&dwarf->main.info, 0) : NULL;
                  unit && !program_is_cancelled(program); unit = unit_from(unit->home, unit->end))
                 if (unit_has_own_names(unit))
