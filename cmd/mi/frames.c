@@ -112,7 +112,8 @@ bool mi_write_selected_frame(struct debugger *debugger, bool with_arguments, str
         return false;
     if (!debugger->level && with_arguments)
         return write_innermost(debugger, out);
-    return debugger_frame(debugger, &frame) && write_one_frame(debugger, &frame, with_arguments, out);
+    return debugger_frame(debugger, &frame) &&
+           write_one_frame(debugger, &frame, with_arguments, out);
 }
 
 static bool info_frame(struct mi_server *server)

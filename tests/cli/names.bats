@@ -118,8 +118,9 @@ assert_answers_with_and_without_index() {
         objcopy --only-keep-debug prog prog.debug
         objcopy --strip-debug --add-gnu-debuglink=prog.debug prog
         crash ./prog
-        run_fastbt 0 -batch -ex 'p hidden->number' -ex 'p plain->number' -ex 'p twin' prog core
-        assert_contains "$output" $'$1 = 42\n$2 = 43\n$3 = 1'
+        run_fastbt 0 -batch -ex 'p hidden->number' -ex 'p plain->number' -ex 'p twin' \
+            -ex 'p Hidden::count' prog core
+        assert_contains "$output" $'$1 = 42\n$2 = 43\n$3 = 1\n$4 = 7'
         PYTHONDONTWRITEBYTECODE=1 "$TOOLS/dap_checks.py" "$FASTBT" declared_class
     done
 }

@@ -8,7 +8,9 @@ static long twin = 1;
 struct Hidden {
     int number;
     int get();
+    static int count;
 };
+int Hidden::count = 7;
 static long first_twin()
 {
     return twin;

@@ -166,7 +166,7 @@ def declared_class():
     """On the crash of hints.cc."""
     client, frame = open_at_place()
     hidden = client.children(scopes(client, frame)['Locals'])['hidden']
-    same(values(client.children(hidden)), {'number': '42'})
+    same(values(client.children(hidden)), {'number': '42', 'count': '7'})
     client.close()
 
 

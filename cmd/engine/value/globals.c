@@ -219,6 +219,31 @@ static bool has_no_global_name(const struct symbol *symbol)
            strchr("ZGT", symbol->name[2]);
 }
 
+static u64_array units_of_methods(struct index *index, uint64_t key, const char *class_name)
+{
+    u64_array methods = {0}, units = {0};
+    symbols_of_class(index->binary, key, name_last_part(class_name), &methods);
+    array_each (method, &methods)
+        if (index_dwarf(index))
+            units_of_symbol(index->dwarf, *method, &units);
+    array_deinit(&methods);
+    return units;
+}
+
+/* A class's static member is mostly defined beside its methods. */
+static struct name_match beside_methods(const struct name_query *query, struct module *module,
+                                        struct index *index, uint64_t key)
+{
+    const char *last = (const char *)name_last_part(query->name).data;
+    const char *end = memrchr(query->name, ':', (size_t)(last - query->name));
+    if (!end || end == query->name || key != name_key(query->name))
+        return (struct name_match){0};
+    AUTO_FREE char *owner = string_format("%.*s", (int)(end - 1 - query->name), query->name);
+    u64_array units = units_of_methods(index, name_key(owner), owner);
+    return in_units(query, module, index, key, &units,
+                    NAME_IS_DEFINED | NAME_HAS_ADDRESS | NAME_IS_EXTERNAL);
+}
+
 static struct name_match value_by_symbol(const struct name_query *query, struct module *module,
                                          struct index *index, uint64_t key)
 {
@@ -242,7 +267,9 @@ static struct name_match value_by_symbol(const struct name_query *query, struct 
                       : !is_copied(query, module, &symbol);
         flags |= symbol.binding == STB_LOCAL ? 0 : NAME_IS_EXTERNAL;
     }
-    const struct name_match match = in_units(query, module, index, key, &units, flags);
+    struct name_match match = in_units(query, module, index, key, &units, flags);
+    if (!match.module && is_own)
+        match = beside_methods(query, module, index, key);
     return match.module || !is_own ? match : in_module(query, module, index, key, flags);
 }
 
@@ -253,12 +280,7 @@ static struct name_match class_by_methods(const struct name_query *query, struct
     name_entry_array known = {0};
     if (names_recall(index, question, key, &known))
         return best_of(query, module, index, &known);
-    u64_array methods = {0}, units = {0};
-    symbols_of_class(index->binary, key, name_last_part(query->name), &methods);
-    array_each (method, &methods)
-        if (index_dwarf(index))
-            units_of_symbol(index->dwarf, *method, &units);
-    array_deinit(&methods);
+    u64_array units = units_of_methods(index, key, query->name);
     const struct name_match match = in_units(query, module, index, key, &units, NAME_IS_DEFINED);
     if (!program_is_cancelled(query->program))
         names_remember(index, question, match.module ? &match.entry : NULL);

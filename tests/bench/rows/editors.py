@@ -1,5 +1,6 @@
-"""What an editor asks over GDB/MI, beside gdb."""
+"""What an editor asks over GDB/MI, beside gdb; and over DAP, beside lldb's adapter."""
 
+import json
 import re
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from harness import COLD_ARGUMENTS, Bench, Row, faster, memory
 from timing import Subject
 
 CLIENT = Path(__file__).resolve().parents[2] / "tools/mi_browse.py"
+DAP_CLIENT = CLIENT.with_name("dap_browse.py")
 BROWSED_FRAMES = 40
 
 
@@ -72,3 +74,21 @@ def bench_editor_memory(bench: Bench) -> Iterator[Row]:
                        for times in (50, 1))
         many, one = bench.measure(work, long, replace(short, name="one browse"))
     yield memory(work, many, one, one.megabytes * 1.05)
+
+
+def bench_editor_dap(bench: Bench) -> Iterator[Row]:
+    """Both times include the client's, whose requests depend on the replies. lldb unfolds less."""
+    crash = bench.crash("python")
+    files = {"coreFile": str(crash / "core"), "program": str(crash / "prog")}
+    setting = {"initCommands": [f"settings set target.debug-file-search-paths {crash / 'debug'}"]}
+    frames = {rf"^frame {name}": count for name, count in functions(crash).items()}
+    for work, frame_count, target in ("every stack", 0, 2), ("a whole browse", BROWSED_FRAMES, 1):
+        work = f"python, DAP, {work}"
+        expected = frames | {"^variable ": 4 * frame_count}
+        ours = Subject("fastbt", [
+            sys.executable, DAP_CLIENT, json.dumps(files), str(frame_count), bench.fastbt,
+            "--interpreter=dap", *COLD_ARGUMENTS, "--debug-dir", crash / "debug"], expected)
+        peer = Subject("lldb-vscode", [
+            sys.executable, DAP_CLIENT, json.dumps(files | setting), str(frame_count),
+            "lldb-vscode-14"], expected)
+        yield faster(work, *bench.measure(work, ours, peer), target)
