@@ -23,8 +23,8 @@ enum debugger_event {
 };
 
 struct extension {
-    /* Starts the language and compiles a script, which may be NULL, for a later run_file. It runs
-     * none of the user's code, and leaves the program to another thread. */
+    /* Starts the language and compiles a script, which may be NULL, for a later run_file. It does
+     * not run the script, and leaves the program to another thread. */
     void (*prepare)(struct debugger *debugger, const char *path);
     bool (*run_text)(struct debugger *debugger, const char *text);
     bool (*run_file)(struct debugger *debugger, const char *path);

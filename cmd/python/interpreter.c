@@ -147,7 +147,8 @@ void python_prepare(struct debugger *debugger, const char *path)
     if (!is_only_prepared || !path || stat(path, &file) != 0 || !S_ISREG(file.st_mode))
         return;
     AUTO_OBJECT *result = python_call("_fastbt", "compile_ahead", "(N)", python_string(path));
-    PyErr_Clear(); /* running the script will meet the error again */
+    if (!result)
+        PyErr_Clear(); /* running the script will meet the error again */
 }
 
 void python_stop(void)
