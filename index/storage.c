@@ -17,6 +17,16 @@ static bool is_sound(void *cache, struct span bytes)
     return cache_file_check(cache, bytes);
 }
 
+static void lend_sought_names(struct cache_file *cache, struct symbols *symbols)
+{
+    struct cursor in = cursor_over(cache_file_bytes(cache, PART_SOUGHT_NAMES, 0, UINT64_MAX));
+    while (cursor_left(&in) && symbols->sought_count < MOST_SOUGHT_NAMES) {
+        struct sought_name sought = {.hash = cursor_u64(&in)};
+        sought.number = cursor_u32(&in);
+        symbols->sought[symbols->sought_count++] = sought;
+    }
+}
+
 /* The arrays are large, and a run reads a few entries. So each is checked when it is read. */
 void index_lend_symbols(struct index *index)
 {
@@ -30,6 +40,7 @@ void index_lend_symbols(struct index *index)
         symbols->by_address = parts[PART_SYMBOLS_BY_ADDRESS];
     if (!symbols->by_name.data && parts[PART_SYMBOLS_BY_NAME].size)
         symbols->by_name = parts[PART_SYMBOLS_BY_NAME];
+    lend_sought_names(&index->cache, symbols);
 }
 
 void index_take_back_symbols(struct index *index)
@@ -39,6 +50,7 @@ void index_take_back_symbols(struct index *index)
         return;
     symbols->by_address = buffer_span(&symbols->made_by_address);
     symbols->by_name = buffer_span(&symbols->made_by_name);
+    symbols->sought_count = 0;
     symbols->cache_file = NULL;
 }
 
@@ -162,7 +174,8 @@ static void lay_out_records(struct index *index, struct buffer *table, span_arra
     array_deinit(&entries);
 }
 
-static void lay_out_symbols(struct symbols *symbols, span_array parts[PART_COUNT])
+static void lay_out_symbols(struct symbols *symbols, struct buffer *sought_names,
+                            span_array parts[PART_COUNT])
 {
     /* Damage must not get a new checksum. */
     struct cache_file *cache_file = symbols->cache_file;
@@ -173,6 +186,11 @@ static void lay_out_symbols(struct symbols *symbols, span_array parts[PART_COUNT
         symbols_address_order(symbols);
     array_push(&parts[PART_SYMBOLS_BY_ADDRESS], symbols->by_address);
     array_push(&parts[PART_SYMBOLS_BY_NAME], symbols->by_name);
+    for (size_t i = 0; !symbols->by_name.data && i < symbols->sought_count; i++) {
+        buffer_uint(sought_names, symbols->sought[i].hash, 8);
+        buffer_uint(sought_names, symbols->sought[i].number, 4);
+    }
+    array_push(&parts[PART_SOUGHT_NAMES], buffer_span(sought_names));
 }
 
 bool index_refuse_size(struct error *error)
@@ -185,7 +203,7 @@ bool index_refuse_size(struct error *error)
 struct image {
     struct cache_stamps stamps;
     span_array parts[PART_COUNT];
-    struct buffer table, definitions;
+    struct buffer table, definitions, sought_names;
 };
 
 static void image_deinit(struct image *image)
@@ -194,6 +212,7 @@ static void image_deinit(struct image *image)
         array_deinit(&image->parts[i]);
     buffer_deinit(&image->table);
     buffer_deinit(&image->definitions);
+    buffer_deinit(&image->sought_names);
 }
 
 /* False if it must not be written. A damaged file at `path` is then removed. */
@@ -215,7 +234,7 @@ static bool lay_out_image(struct index *index, const char *path, struct elf_file
                                  : cache_file_bytes(&index->cache, PART_NAMES, 0, UINT64_MAX));
     array_push(&parts[PART_LISTING], buffer_span(&index->listing));
     if (index->detail == RECORD_ARGUMENTS)
-        lay_out_symbols(binary_symbols(index->binary), parts);
+        lay_out_symbols(binary_symbols(index->binary), &out->sought_names, parts);
 
     array_push(&parts[PART_DWO_SEARCHES], buffer_span(&index->sources.dwo_searches));
 

@@ -54,9 +54,10 @@ struct span symbols_name_table(struct symbols *symbols)
 
 /* For the few names that most runs need, this is cheaper than making the table. Reading a name
  * costs most, so the strong definitions, which are few in C++ and win anyway, are tried first. */
-static bool search_linearly(const struct symbols *symbols, struct span name, struct symbol *out)
+static uint32_t search_linearly(const struct symbols *symbols, struct span name)
 {
     int best = -1;
+    uint32_t found = 0;
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < COUNT_OF(symbols->tables); i++) {
             const struct symbol_table *table = &symbols->tables[i];
@@ -66,23 +67,36 @@ static bool search_linearly(const struct symbols *symbols, struct span name, str
                 if (symbol_is_definition(&symbol) &&
                     span_equal(without_version(symbol.name), name) && precedence(&symbol) > best) {
                     best = precedence(&symbol);
-                    *out = symbol;
+                    found = i ? symbols->tables[0].count + number : number;
                 }
             }
         }
     }
-    return best >= 0;
+    return found;
 }
 
 /* Making the table costs about as much as this many scans. */
 enum { SCANS_PER_TABLE = 16 };
 
+static uint64_t number_of(struct symbols *symbols, struct span name)
+{
+    const uint64_t hash = hash_bytes(name);
+    for (size_t i = 0; !symbols->by_name.data && i < symbols->sought_count; i++)
+        if (symbols->sought[i].hash == hash)
+            return symbols->sought[i].number;
+    if (symbols->by_name.data || symbols->name_scans++ >= SCANS_PER_TABLE) {
+        const struct span table = symbols_name_table(symbols);
+        return symbols_entry(symbols, table, find_slot(symbols, name));
+    }
+    const uint32_t number = search_linearly(symbols, name);
+    if (symbols->sought_count < MOST_SOUGHT_NAMES)
+        symbols->sought[symbols->sought_count++] = (struct sought_name){hash, number};
+    return number;
+}
+
 bool symbols_named(struct symbols *symbols, const char *name, struct symbol *out)
 {
-    if (!symbols->by_name.data && symbols->name_scans++ < SCANS_PER_TABLE)
-        return search_linearly(symbols, span_of_string(name), out);
-    const struct span table = symbols_name_table(symbols);
-    const uint64_t number = symbols_entry(symbols, table, find_slot(symbols, span_of_string(name)));
+    const uint64_t number = number_of(symbols, span_of_string(name));
     if (number)
         *out = symbols_get(symbols, number);
     return number;

@@ -33,6 +33,13 @@ struct symbol_table {
     struct gnu_hash hash; /* of a dynamic table; without buckets if the file has none */
 };
 
+/* What a scan for a name has found. */
+struct sought_name {
+    uint64_t hash;
+    uint32_t number; /* 0 if there is no such symbol */
+};
+enum { MOST_SOUGHT_NAMES = 32 };
+
 struct symbols {
     struct symbol_table tables[2]; /* the second is MiniDebugInfo's */
     struct span by_address, by_name;
@@ -41,6 +48,9 @@ struct symbols {
     bool (*is_sound)(void *cache_file, struct span bytes);
     void *cache_file;
     uint32_t address_scans, name_scans; /* look-ups made without those */
+    /* Few runs need `by_name`, which is slow to make. The cache keeps these instead. */
+    struct sought_name sought[MOST_SOUGHT_NAMES];
+    size_t sought_count;
     pthread_mutex_t order_lock;
 };
 
