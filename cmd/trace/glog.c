@@ -113,5 +113,12 @@ static enum line_kind read_line(struct log_line *line)
     return LINE_OF_TRACE;
 }
 
+/* Prose has "@ 0x" too, but seldom before an address that fills the column. */
+#define FOUR_DIGITS CLUE_HEX CLUE_HEX CLUE_HEX CLUE_HEX
+#define FULL_COLUMN(more) "@ 0x" FOUR_DIGITS FOUR_DIGITS more
+
 const struct trace_form glog_form = {
-    "glog", {"@   ", "@  0x", "@ 0x"}, read_line, .state_size = sizeof(struct glog_state)};
+    "glog",
+    {"@   ", "@  0x", FULL_COLUMN(" "), FULL_COLUMN(FOUR_DIGITS FOUR_DIGITS)},
+    read_line,
+    .state_size = sizeof(struct glog_state)};

@@ -96,7 +96,7 @@ static enum line_kind read_line(struct log_line *line)
         text.size -= cursor_left(&in) + strlen("(BuildId: ");
         scan_build_id(&in, line->arena, &build_id);
     }
-    const bool has_library = read_frames(line, text);
+    const bool has_library = has_text(text, "0x") && read_frames(line, text);
     const size_t count = line->found.frames.count;
     if (count > 1 && (has_library || is_on_shard)) {
         line->begins_trace = line->ends_trace = line->is_aside = true;

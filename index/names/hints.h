@@ -25,6 +25,9 @@ void units_in_gdb_index(struct span section, const char *name, u64_array *out);
 void units_in_debug_names(struct span section, struct section *strings, struct span name,
                           u64_array *out);
 
+/* units.c. Adds the offsets of the CUs whose names have been read. */
+void units_already_read(const struct index *index, u64_array *out);
+
 /* unit_search.c. gcc's link-time optimisation puts all code in such units, which define no types.
  */
 bool unit_is_made_by_lto(struct unit *unit);

@@ -1,6 +1,7 @@
 /* From a name to its ELF symbols, and from those to units. */
 #include <ctype.h>
 
+#include "core/base/brackets.h"
 #include "core/elf/demangle.h"
 #include "core/elf/symbol_search.h"
 #include "dwarf/info/unit_ranges.h"
@@ -231,9 +232,30 @@ static bool holds_all(const char *name, const string_array *parts)
     return true;
 }
 
+/* Words do not tell a template's instances apart, such as pair<string, int> from all the others. */
+static bool mentions_instance(const char *symbol, struct span instance)
+{
+    enum { MOST_MENTIONS = 64 };
+    const struct span identifier = name_identifier(instance);
+    if (identifier.size == instance.size)
+        return true;
+    const uint64_t wanted = name_part_hash(instance);
+    AUTO_FREE char *opening =
+        string_format("%.*s<", (int)identifier.size, (const char *)identifier.data);
+    AUTO_BUFFER text = {0};
+    demangle(symbol, NAME_AS_SYMBOL, &text);
+    const char *at = strstr(buffer_text(&text), opening);
+    for (int i = 0; at && i < MOST_MENTIONS; i++, at = strstr(at + 1, opening)) {
+        const size_t size = identifier.size + name_bracketed_length(at + identifier.size);
+        if (name_part_hash((struct span){(const uint8_t *)at, size}) == wanted)
+            return true;
+    }
+    return false;
+}
+
 void units_that_use_type(struct dwarf *dwarf, const char *name, u64_array *out)
 {
-    enum { MOST_WORDS = 64, MOST_FUNCTIONS = 64 };
+    enum { MOST_WORDS = 64, MOST_FUNCTIONS = 4096 };
     CLEANUP(arena_deinit) struct arena arena = {0};
     string_array words = {0};
     for (struct cursor in = cursor_over(span_of_string(name));
@@ -250,6 +272,7 @@ void units_that_use_type(struct dwarf *dwarf, const char *name, u64_array *out)
     u64_array numbers = {0};
     if (words.count)
         symbols_holding(symbols, span_of_string(*array_last(&words)), &numbers);
+    const struct span last = name_last_part(name);
     size_t functions = 0;
     for (size_t i = 0; i < numbers.count && out->count < most && functions < MOST_FUNCTIONS; i++) {
         const struct symbol symbol = symbols_get(symbols, numbers.items[i]);
@@ -257,8 +280,8 @@ void units_that_use_type(struct dwarf *dwarf, const char *name, u64_array *out)
             !holds_all(symbol.name, &words))
             continue;
         functions++;
-        if (add_unit_at(dwarf, symbol.address, out) && out->count > 1 &&
-            out->items[out->count - 1] == out->items[out->count - 2])
+        if (mentions_instance(symbol.name, last) && add_unit_at(dwarf, symbol.address, out) &&
+            out->count > 1 && out->items[out->count - 1] == out->items[out->count - 2])
             out->count--;
     }
     array_deinit(&numbers);

@@ -1,6 +1,6 @@
 /* The names of single units, read when they are first asked for. */
 #include "dwarf/info/unit_ranges.h"
-#include "index/names/names.h"
+#include "index/names/hints.h"
 #include "index/records/builder.h"
 
 const struct unit_names *names_of_unit(struct index *index, uint64_t unit_offset)
@@ -15,6 +15,13 @@ const struct unit_names *names_of_unit(struct index *index, uint64_t unit_offset
     array_sort_by_key(&names->names);
     map_put_pointer(&index->unit_names, unit_offset, names);
     return names;
+}
+
+void units_already_read(const struct index *index, u64_array *out)
+{
+    for (size_t i = 0; i < index->unit_names.capacity; i++)
+        if (index->unit_names.entries[i].value.pointer)
+            array_push(out, index->unit_names.entries[i].key);
 }
 
 /* Which of a unit's names have the key. */

@@ -1,4 +1,6 @@
 #include "cmd/engine/value/globals.h"
+
+#include "core/base/brackets.h"
 #include "core/elf/demangle.h"
 
 static bool is_value(const struct name_entry *entry)
@@ -149,11 +151,26 @@ static struct name_match in_own_unit(const struct name_query *query)
     return match;
 }
 
+/* A template's instance is often defined beside its arguments, which were looked for before. Any
+ * unit's will do, unless an argument is anonymous or local, and so a unit's own. */
+static struct name_match instance_at_hand(const struct name_query *query, struct module *module,
+                                          struct index *index, uint64_t key, uint8_t flags)
+{
+    u64_array units = {0};
+    if (!(query->kinds & ~CLASS_KINDS) && strchr(query->name, '<') && !strpbrk(query->name, "({"))
+        units_already_read(index, &units);
+    return in_units(query, module, index, key, &units, flags);
+}
+
 /* By the linker's or the compiler's table of names, and failing that by making our own. */
 static struct name_match in_module(const struct name_query *query, struct module *module,
                                    struct index *index, uint64_t key, uint8_t flags)
 {
     struct dwarf *dwarf = names_have_table(index) ? NULL : index_dwarf(index);
+    const struct name_match at_hand =
+        dwarf ? instance_at_hand(query, module, index, key, flags) : (struct name_match){0};
+    if (at_hand.module)
+        return at_hand;
     u64_array units = {0};
     if (dwarf && key == name_key(query->name))
         units_in_gdb_index(section_all(elf_section(dwarf->main.elf, ".gdb_index")), query->name,
@@ -234,11 +251,10 @@ static u64_array units_of_methods(struct index *index, uint64_t key, const char 
 static struct name_match beside_methods(const struct name_query *query, struct module *module,
                                         struct index *index, uint64_t key)
 {
-    const char *last = (const char *)name_last_part(query->name).data;
-    const char *end = memrchr(query->name, ':', (size_t)(last - query->name));
+    const char *end = name_last_scope_operator(query->name);
     if (!end || end == query->name || key != name_key(query->name))
         return (struct name_match){0};
-    AUTO_FREE char *owner = string_format("%.*s", (int)(end - 1 - query->name), query->name);
+    AUTO_FREE char *owner = string_format("%.*s", (int)(end - query->name), query->name);
     u64_array units = units_of_methods(index, name_key(owner), owner);
     return in_units(query, module, index, key, &units,
                     NAME_IS_DEFINED | NAME_HAS_ADDRESS | NAME_IS_EXTERNAL);

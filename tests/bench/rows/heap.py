@@ -33,6 +33,7 @@ def bench_heap_census(bench: Bench) -> Iterator[Row]:
 def bench_heap_rocksdb(bench: Bench) -> Iterator[Row]:
     """A small heap of a large program, where the time goes to naming variables."""
     work, crash = "census, RocksDB", bench.crash("rocksdb")
-    ours = Subject("fastbt", [bench.fastbt, "heap", *COLD_ARGUMENTS, crash / "core", crash / "prog"],
+    ours = Subject("fastbt",
+                   [bench.fastbt, "heap", *COLD_ARGUMENTS, crash / "core", crash / "prog"],
                    {r"rocksdb::DBImpl, .*\n +reached from impl, ": 1})
     yield within(work, *bench.measure(work, ours, bench.cold(crash, name="its report")), 2)
