@@ -8,15 +8,16 @@
 /* Through stdio, so that it may be a pipe. Returns NULL, or why it failed. */
 static const char *read_text(const char *path, struct buffer *out)
 {
-    enum { STEP = 4096 };
+    enum { STEP = 4096, LARGEST = 16 << 20 };
     FILE *stream = fopen(path, "re");
     if (!stream)
         return strerror(errno);
-    for (size_t size; (size = fread(buffer_room(out, STEP), 1, STEP, stream));)
+    for (size_t size;
+         out->size <= LARGEST && (size = fread(buffer_room(out, STEP), 1, STEP, stream));)
         out->size += size;
     const char *failure = ferror(stream) ? strerror(errno) : NULL;
     fclose(stream);
-    return failure;
+    return out->size > LARGEST ? "it has over 16 MB, so it is no file of rules" : failure;
 }
 
 static bool read_file(struct settings *settings, const char *path, const char *prefix)

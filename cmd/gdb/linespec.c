@@ -28,7 +28,7 @@ bool debugger_find_function(struct debugger *debugger, const char *name, uint64_
     return name_find_function(&scope, name, address, &error) || debugger_fail(debugger, &error);
 }
 
-bool site_at_address(struct debugger *debugger, uint64_t address, struct site *out)
+static bool site_at_address(struct debugger *debugger, uint64_t address, struct site *out)
 {
     struct code_facts code;
     AUTO_ERROR error = {0};

@@ -23,7 +23,6 @@ size_t linespec_length_until(const char *text, char mark);
 typedef ARRAY(struct line_code) line_code_array;
 /* Of one line in several units: its code in each that has some, or else that of the next line. */
 bool find_code_of_lines(struct debugger *debugger, const site_array *sites, line_code_array *out);
-bool site_at_address(struct debugger *debugger, uint64_t address, struct site *out);
 /* False after an error, if nothing is loaded that could have lines. */
 bool debugger_has_source(struct debugger *debugger);
 /* The entry of a function on the selected thread's stack, or else of any by that name. */

@@ -222,7 +222,8 @@ static bool write_selected_thread(struct debugger *debugger, struct mi_record *o
     return has_frame;
 }
 
-bool mi_write_threads(struct debugger *debugger, const char *id, struct mi_record *out)
+/* `threads=[...]`: those with that id, or all for NULL. */
+static bool mi_write_threads(struct debugger *debugger, const char *id, struct mi_record *out)
 {
     int64_t number = 0;
     if (id && !mi_parse_integer(id, &number))

@@ -6,8 +6,6 @@
 
 /* The selected frame, as `frame={...}`. */
 bool mi_write_selected_frame(struct debugger *debugger, bool with_arguments, struct mi_record *out);
-/* `threads=[...]`: those with that id, or all for NULL. */
-bool mi_write_threads(struct debugger *debugger, const char *id, struct mi_record *out);
 /* The file's name under `name`, and as `fullname` the path that an editor should open. */
 void mi_write_file(struct debugger *debugger, const char *name,
                    const struct source_location *location, struct mi_record *out);

@@ -104,8 +104,8 @@ bool mi_write_type(struct mi_server *server, const char *field, const struct var
     return true;
 }
 
-bool mi_find_shape(struct mi_server *server, const struct variable_object *object,
-                   struct node_shape *out)
+static bool mi_find_shape(struct mi_server *server, const struct variable_object *object,
+                          struct node_shape *out)
 {
     const struct tree_options options = mi_object_options(server, object);
     AUTO_ERROR error = {0};

@@ -19,8 +19,6 @@ struct variable_object *mi_take_object(struct mi_server *server, const char *usa
 bool mi_write_value(struct mi_server *server, struct variable_node *node,
                     const struct tree_options *options, enum node_text manner);
 bool mi_write_type(struct mi_server *server, const char *field, const struct variable_node *node);
-bool mi_find_shape(struct mi_server *server, const struct variable_object *object,
-                   struct node_shape *out);
 /* The fields that mark an object with a printer. */
 void mi_write_printer(struct mi_record *reply, const struct node_shape *shape);
 

@@ -1,7 +1,8 @@
 /* gdb's exception classes, and the ways between them and our errors. */
 #include "cmd/python/module.h"
 
-PyObject *python_error, *python_memory_error, *python_gdb_error;
+PyObject *python_error, *python_memory_error;
+static PyObject *python_gdb_error;
 
 static PyObject *add_class(PyObject *module, const char *name, PyObject *base)
 {

@@ -74,8 +74,8 @@ void python_list_add(PyObject **list, PyObject *item);
 
 /* errors.c */
 
-/* gdb.error, gdb.MemoryError and gdb.GdbError. */
-extern PyObject *python_error, *python_memory_error, *python_gdb_error;
+/* gdb.error and gdb.MemoryError. */
+extern PyObject *python_error, *python_memory_error;
 
 bool python_add_errors(PyObject *module);
 /* Raises the exception that stands for the error, and returns NULL. */

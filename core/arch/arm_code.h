@@ -28,8 +28,6 @@ static inline uint32_t rotated_right(uint32_t value, unsigned count)
 /* What either set does to the stack. A second push of lr gives false: it is another function's. */
 bool arm_push(struct prologue *state, uint32_t list);
 void arm_pop(struct prologue *state, uint32_t list);
-/* One register at an offset from sp. */
-void arm_transfer(struct prologue *state, bool is_load, uint32_t regno, int64_t offset);
 /* target = source + added */
 void arm_add(struct prologue *state, uint32_t target, uint32_t source, int64_t added);
 /* A register gets a value that the code does not show. */

@@ -1,7 +1,8 @@
 /* What ARM and Thumb instructions do to the stack, once they are decoded. */
 #include "core/arch/arm_code.h"
 
-void arm_transfer(struct prologue *state, bool is_load, uint32_t regno, int64_t offset)
+/* One register at an offset from sp. */
+static void arm_transfer(struct prologue *state, bool is_load, uint32_t regno, int64_t offset)
 {
     const uint32_t place = (uint32_t)(state->stack_size - (uint64_t)offset);
     if (is_load && regno == state->frame_register && !state->stack_size_is_lost)

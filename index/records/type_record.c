@@ -23,7 +23,7 @@ struct type_record type_record_get(const struct pool *pool, pool_id id)
     return is_sound ? type : (struct type_record){0};
 }
 
-void type_record_write(const struct type_record *type, struct buffer *out)
+static void type_record_write(const struct type_record *type, struct buffer *out)
 {
     buffer_byte(out, (uint8_t)type->kind);
     buffer_uleb(out, type->flags);

@@ -102,7 +102,6 @@ struct member_record {
 };
 
 struct type_record type_record_get(const struct pool *pool, pool_id id);
-void type_record_write(const struct type_record *type, struct buffer *out);
 pool_id type_record_add(struct pool *pool, const struct type_record *type);
 bool member_record_next(struct cursor *members, struct member_record *out);
 void member_record_write(const struct member_record *member, struct buffer *out);

@@ -367,6 +367,8 @@ END
     assert_contains "$stderr" 'rules:5: the pattern is missing'
     run_fastbt 2 --rules absent "$MADE/audit"
     assert_contains "$stderr" 'absent: No such file'
+    run_fastbt 2 --rules /dev/zero "$MADE/audit"
+    assert_contains "$stderr" '/dev/zero: it has over 16 MB'
     install -D rules "$XDG_CONFIG_HOME/fastbt/rules"
     run_fastbt 0 "$MADE/audit"
     assert_matches "$stderr" "warning: .*/fastbt/rules:2: 'skip'"

@@ -40,7 +40,8 @@ struct node *parse_dollar(struct parser *parser)
     return new_node(parser, (struct node){NODE_DOLLAR, .name = word + 1});
 }
 
-struct node *parse_list(struct parser *parser, const char *closing)
+/* Expressions with commas between, up to and with the closing token. NULL if there are none. */
+static struct node *parse_list(struct parser *parser, const char *closing)
 {
     if (take_token(parser, closing))
         return NULL;

@@ -60,8 +60,6 @@ struct node *parse_comma(struct parser *parser);
 struct node *parse_assignment(struct parser *parser);
 /* A name that opens with $. */
 struct node *parse_dollar(struct parser *parser);
-/* Expressions with commas between, up to and with the closing token. NULL if there are none. */
-struct node *parse_list(struct parser *parser, const char *closing);
 
 /* parse_name.c */
 /* Consumes a name with its scopes and template arguments. */

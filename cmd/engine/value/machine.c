@@ -175,8 +175,9 @@ struct value value_of_siginfo(struct frame_context *context)
                           span_slice(bytes, 0, SIGINFO_SIZE));
 }
 
-struct value value_of_float_register(struct frame_context *context,
-                                     const struct float_register *saved)
+/* Only the innermost call has these; further out, the value is absent. */
+static struct value value_of_float_register(struct frame_context *context,
+                                            const struct float_register *saved)
 {
     static const struct type *(*const makers[])(struct program *) = {
         [FLOAT_STACK] = x87_type,

@@ -6,8 +6,5 @@
 
 /* `$_siginfo` of the context's thread. */
 struct value value_of_siginfo(struct frame_context *context);
-/* Only the innermost call has these; further out, the value is absent. */
-struct value value_of_float_register(struct frame_context *context,
-                                     const struct float_register *saved);
-/* The same by name. False if the thread has no such register. */
+/* False if the thread has no such register. Only the innermost call has its value. */
 bool value_find_float_register(struct frame_context *context, const char *name, struct value *out);
