@@ -48,7 +48,7 @@ static bool read_function(struct cursor in, struct arena *arena, struct trace_fr
         return false;
     const size_t sign = last_offset_of(place, '+');
     in = cursor_at(place, sign);
-    if (!scan_text(&in, "+") || (!scan_address(&in, &frame->offset) && !scan_text(&in, "0")))
+    if (!scan_offset(&in, &frame->offset))
         return false;
     place.size = sign;
     if (place.size && !span_equal(place, span_of_string("()"))) {

@@ -47,6 +47,9 @@ struct trace_form {
     void (*deinit_state)(void *state); /* may be NULL */
 };
 
+/* A revise_start for forms whose first frame, after a signal, is the one that was interrupted. */
+void start_at_signal(struct trace *trace);
+
 /* In the order in which they are tried. */
 extern const struct trace_form *const trace_forms[];
 extern const size_t trace_form_count;

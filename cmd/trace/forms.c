@@ -9,3 +9,9 @@ const struct trace_form *const trace_forms[] = {
 const size_t trace_form_count = COUNT_OF(trace_forms);
 
 _Static_assert(COUNT_OF(trace_forms) <= 32, "a set of forms is a uint32_t");
+
+void start_at_signal(struct trace *trace)
+{
+    if (trace->failure.signal && trace->frames.items[0].role == PC_IN_CALL)
+        trace->frames.items[0].role = PC_INTERRUPTED;
+}

@@ -14,9 +14,7 @@ static bool read_place(struct span text, struct arena *arena, struct trace_frame
         return true;
     const size_t sign = last_offset_of(text, '+');
     struct cursor in = cursor_at(text, sign);
-    /* An offset of nothing is written without its "0x". */
-    if (!scan_text(&in, "+") || (!scan_address(&in, &frame->offset) && !scan_text(&in, "0")) ||
-        cursor_left(&in))
+    if (!scan_offset(&in, &frame->offset) || cursor_left(&in))
         return false;
     frame->base = sign ? ADDRESS_IN_SYMBOL : ADDRESS_IN_MODULE;
     frame->symbol = sign ? arena_text(arena, span_slice(text, 0, sign)) : NULL;

@@ -130,17 +130,11 @@ static enum line_kind read_line(struct log_line *line)
     return LINE_OF_TRACE;
 }
 
-static void revise_start(struct trace *trace)
-{
-    if (trace->failure.signal && trace->frames.items[0].role == PC_IN_CALL)
-        trace->frames.items[0].role = PC_INTERRUPTED;
-}
-
 const struct trace_form markup_form = {
     "markup",
     {"{{{", "Sanitizer: ", ": runtime error: "},
     read_line,
-    revise_start,
+    start_at_signal,
     .state_size = sizeof(struct logged_processes),
     .deinit_state = logged_processes_deinit,
 };

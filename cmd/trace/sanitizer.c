@@ -133,8 +133,7 @@ static void revise_start(struct trace *trace)
     /* LLVM's handler names no signal, so its frames must show what happened. */
     const bool is_of_llvm = trace->is_of_failure && trace->frames.items[0].role == PC_UNTOLD;
     trace->is_of_failure = is_of_llvm || trace_failure_is_told(&trace->failure);
-    if (trace->failure.signal && trace->frames.items[0].role == PC_IN_CALL)
-        trace->frames.items[0].role = PC_INTERRUPTED;
+    start_at_signal(trace);
 }
 
 const struct trace_form sanitizer_form = {

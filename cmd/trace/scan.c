@@ -116,6 +116,17 @@ bool scan_address(struct cursor *in, uint64_t *out)
     return true;
 }
 
+bool scan_offset(struct cursor *in, uint64_t *out)
+{
+    struct cursor ahead = *in;
+    uint64_t offset = 0;
+    if (!scan_text(&ahead, "+") || (!scan_address(&ahead, &offset) && !scan_text(&ahead, "0")))
+        return false;
+    *in = ahead;
+    *out = offset;
+    return true;
+}
+
 bool scan_build_id(struct cursor *in, struct arena *arena, struct span *out)
 {
     const struct span rest = cursor_rest(in);

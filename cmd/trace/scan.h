@@ -40,6 +40,8 @@ struct span scan_joined_line(struct cursor *in);
 bool scan_decimal(struct cursor *in, uint64_t *out);
 bool scan_hex(struct cursor *in, uint64_t *out);     /* without "0x" */
 bool scan_address(struct cursor *in, uint64_t *out); /* with it */
+/* "+0xOFFSET", or "+0" as printf's %#x writes an offset of nothing. */
+bool scan_offset(struct cursor *in, uint64_t *out);
 /* Pairs of hexadecimal digits, as bytes in the arena. */
 bool scan_build_id(struct cursor *in, struct arena *arena, struct span *out);
 
