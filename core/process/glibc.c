@@ -7,19 +7,22 @@ enum { NEWEST_TESTED_MINOR = 43 };
 /* A field is described by three 32-bit words (nptl_db/db_info.c), and a structure by its size. */
 enum { FIELD_BITS = 0, FIELD_OFFSET = 2, STRUCTURE_SIZE = 0 };
 
-static bool is_c_library(const struct module *module)
+struct module *glibc_module(const struct process *process)
 {
-    return strstr(module->link_name ?: "", "libc.so.6") || strstr(module->path, "libc.so.6");
+    const module_array *order = process_load_order(process);
+    array_each (each, order) {
+        const char *name = path_basename((*each)->path);
+        if (strstr((*each)->link_name ?: "", "libc.so.6") || strstr(name, "libc.so.6") ||
+            starts_with(name, "libc-2."))
+            return *each;
+    }
+    return NULL;
 }
 
 /* Only the library's own file is opened, or else that of the program, which may have it inside. */
 static uint64_t own_symbol(struct process *process, const char *name)
 {
-    const module_array *order = process_load_order(process);
-    struct module *library = NULL;
-    array_each (each, order)
-        if (!library && is_c_library(*each))
-            library = *each;
+    struct module *library = glibc_module(process);
     struct module *module = library ?: process->executable;
     struct binary *binary = module_binary(process, module);
     struct symbol symbol;

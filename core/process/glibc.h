@@ -8,6 +8,8 @@
 
 enum glibc_age { GLIBC_UNKNOWN, GLIBC_TESTED, GLIBC_NEWER };
 
+/* NULL in a static program, or with another C library. */
+struct module *glibc_module(const struct process *process);
 /* Whether it is newer than any version that the tests have run with. */
 enum glibc_age glibc_age(struct process *process);
 /* Of a field such as "pthread_tid". */

@@ -28,12 +28,6 @@ static bool read_entry(struct process *process, uint64_t entry, uint64_t *fields
     return true;
 }
 
-static uint64_t debug_word(struct process *process, uint64_t record, uint64_t number)
-{
-    uint64_t word;
-    return process_read_word(process, record + number * process->arch->word_size, &word) ? word : 0;
-}
-
 /* If the dynamic linker was run as a command, it exports the record, and lists the program first.
  */
 static uint64_t linker_record(struct process *process, struct module *linker)
@@ -44,7 +38,7 @@ static uint64_t linker_record(struct process *process, struct module *linker)
     if (!binary || !symbol_find_exported(&binary->exported, "_r_debug", &symbol))
         return 0;
     const uint64_t record = symbol.address + linker->bias;
-    if (!read_entry(process, debug_word(process, record, DEBUG_MAP), fields))
+    if (!read_entry(process, process_word_at(process, record, DEBUG_MAP), fields))
         return 0;
     struct module *program = process_module_at(process, fields[LINK_DYNAMIC]);
     if (!program && given_was_started_by_linker(process))
@@ -104,7 +98,7 @@ static uint64_t next_namespace(struct process *process, uint64_t record)
 {
     uint64_t version;
     return process_read_uint(process, record, 4, &version) && version == 2
-               ? debug_word(process, record, DEBUG_NEXT)
+               ? process_word_at(process, record, DEBUG_NEXT)
                : 0;
 }
 
@@ -115,7 +109,7 @@ void read_link_map(struct process *process)
     for (uint64_t record = find_debug_record(process);
          record && is_first_visit(process, &visited, record);
          record = next_namespace(process, record))
-        for (uint64_t entry = debug_word(process, record, DEBUG_MAP);
+        for (uint64_t entry = process_word_at(process, record, DEBUG_MAP);
              entry && read_entry(process, entry, fields) &&
              is_first_visit(process, &visited, entry);
              entry = fields[LINK_NEXT])

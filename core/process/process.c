@@ -187,6 +187,13 @@ static size_t read_held_text(struct process *process, uint64_t address, size_t l
     return done;
 }
 
+uint64_t process_word_at(struct process *process, uint64_t address, int64_t index)
+{
+    const uint64_t at = address + (uint64_t)index * process->arch->word_size;
+    uint64_t word;
+    return process_read_word(process, at, &word) ? word : 0;
+}
+
 bool process_read_string(struct process *process, uint64_t address, size_t limit,
                          struct buffer *out)
 {
@@ -230,4 +237,9 @@ uint64_t process_pthread(struct process *process, const struct thread *thread)
                    self == thread->thread_pointer
                ? self
                : 0;
+}
+
+bool pthread_matches(uint64_t pthread, uint64_t thread_pointer)
+{
+    return pthread && thread_pointer - pthread < ELF_PAGE_SIZE;
 }

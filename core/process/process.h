@@ -101,6 +101,8 @@ bool process_uses_given(struct process *process);
 enum read_status process_read(struct process *process, uint64_t address, void *into, size_t size);
 bool process_read_uint(struct process *process, uint64_t address, size_t size, uint64_t *out);
 bool process_read_word(struct process *process, uint64_t address, uint64_t *out);
+/* Of an array of words, or before it. 0 if it cannot be read. */
+uint64_t process_word_at(struct process *process, uint64_t address, int64_t index);
 /* Appends at most `limit` bytes of a C string. False if memory ends first. */
 bool process_read_string(struct process *process, uint64_t address, size_t limit,
                          struct buffer *out);
@@ -108,3 +110,5 @@ bool process_is_code(struct process *process, uint64_t address);
 
 /* The thread's pthread_t, or 0. */
 uint64_t process_pthread(struct process *process, const struct thread *thread);
+/* A pthread_t is the thread pointer, or else the address of a structure that ends there. */
+bool pthread_matches(uint64_t pthread, uint64_t thread_pointer);

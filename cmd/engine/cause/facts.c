@@ -84,11 +84,7 @@ bool signal_is_from_outside(const struct crash_facts *facts)
 
 uint64_t word_at(const struct crash_facts *facts, uint64_t address, int64_t index)
 {
-    uint64_t word;
-    return process_read_word(facts->process,
-                             address + (uint64_t)index * facts->process->arch->word_size, &word)
-               ? word
-               : 0;
+    return process_word_at(facts->process, address, index);
 }
 
 struct suspect instruction_at(const struct crash_facts *facts, const struct machine_frame *frame)

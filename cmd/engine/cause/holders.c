@@ -178,11 +178,10 @@ struct numbered_thread {
 };
 typedef ARRAY(struct numbered_thread) numbered_thread_array;
 
-/* A pthread_t is the thread pointer, or else the address of a structure that ends there. */
 static size_t thread_with_pthread(const numbered_thread_array *threads, uint64_t pthread)
 {
-    const size_t below = pthread ? array_count_up_to(threads, pthread - 1) : threads->count;
-    return below < threads->count && threads->items[below].thread_pointer - pthread < ELF_PAGE_SIZE
+    const size_t below = array_count_up_to(threads, pthread - 1);
+    return below < threads->count && pthread_matches(pthread, threads->items[below].thread_pointer)
                ? threads->items[below].number
                : 0;
 }

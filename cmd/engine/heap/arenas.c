@@ -5,6 +5,7 @@
  * never used, so it always points at itself, which shows the main arena in the library's data.
  * `next` leads round to an arena's start, which tells the size of what precedes `top`. */
 #include "cmd/engine/heap/reading.h"
+#include "core/process/glibc.h"
 
 enum { BITMAP_SIZE = 16, NONCONTIGUOUS = 2, MOST_ARENAS = 1 << 16, MOST_HEAPS = 1 << 20 };
 enum { DATA_READS = 2048, ARENA_READS = 8192, PIECE_READS = 2048 };
@@ -87,18 +88,6 @@ static uint64_t find_main_arena(struct heap *heap, struct module *module)
             return arena;
     }
     return 0;
-}
-
-static struct module *c_library(const struct process *process)
-{
-    const module_array *order = process_load_order(process);
-    array_each (each, order) {
-        const char *name = basename((*each)->path);
-        if (strstr((*each)->link_name ?: "", "libc.so.6") || strstr(name, "libc.so.6") == name ||
-            strstr(name, "libc-2.") == name)
-            return *each;
-    }
-    return process->executable;
 }
 
 static bool add_arena(struct heap *heap, uint64_t address, uint64_t *next)
@@ -330,7 +319,7 @@ bool heap_find_arenas(struct heap *heap)
     if (heap->has_sought_arenas || process->refuses_reads || process->arch->is_big_endian)
         return heap->arenas.count;
     heap->has_sought_arenas = true;
-    heap->library = c_library(process);
+    heap->library = glibc_module(process) ?: process->executable;
     const uint64_t main_arena = heap->library ? find_main_arena(heap, heap->library) : 0;
     heap_allow(heap, ARENA_READS);
     if (main_arena)

@@ -7,7 +7,7 @@ enum { G_SCAN_BIT = 0x1000 };
 
 static bool is_g(struct process *process, uint64_t g)
 {
-    return g && go_word(process, g, G_SAVED_G) == g;
+    return g && process_word_at(process, g, G_SAVED_G) == g;
 }
 
 bool allgs_read(const struct allgs *allgs, uint64_t g, struct g_record *out)
@@ -50,12 +50,12 @@ static bool find_layout(struct program *program, uint64_t g, struct allgs *out)
     const unsigned version = go_version_of(out->module);
     out->syscall_word = version >= 25 ? 13 : 14;
     out->status_word = out->syscall_word + (version >= 23 ? 5 : 4);
-    const uint64_t top = go_word(process, g, (int64_t)out->status_word - 2);
-    if (!version || go_word(process, g, G_STACK_HIGH) - top > TOP_FRAME_SIZE)
+    const uint64_t top = process_word_at(process, g, (int64_t)out->status_word - 2);
+    if (!version || process_word_at(process, g, G_STACK_HIGH) - top > TOP_FRAME_SIZE)
         return false;
     for (unsigned i = out->status_word; i < SEARCHED_G_WORDS; i++) {
-        const uint64_t start = go_word(process, g, (int64_t)i + START_AFTER_CREATOR);
-        const uint64_t creator = go_word(process, g, i);
+        const uint64_t start = process_word_at(process, g, (int64_t)i + START_AFTER_CREATOR);
+        const uint64_t creator = process_word_at(process, g, i);
         if (!range_holds(out->module->range, start) || !range_holds(out->module->range, creator))
             continue;
         const struct go_code *code = go_code_at(program, start);
@@ -77,7 +77,7 @@ static bool is_list(struct process *process, struct span words, uint64_t index)
     const uint64_t capacity = span_element(words, index + 2, word);
     return items >= NULL_REGION && items % word == 0 && count && count <= capacity &&
            capacity <= MOST_GOROUTINES && capacity <= 2 * count + 2 &&
-           is_g(process, go_word(process, items, 0));
+           is_g(process, process_word_at(process, items, 0));
 }
 
 /* Page by page, since a slim core has only the one that matters. */
@@ -106,8 +106,8 @@ static uint64_t search_bss(struct process *process, const struct module *module)
 static struct span string_at(const struct allgs *allgs, uint64_t table, uint8_t index)
 {
     enum { LONGEST_REASON = 64 };
-    const uint64_t text = go_word(allgs->process, table, 2L * index);
-    const uint64_t size = go_word(allgs->process, table, 2L * index + 1);
+    const uint64_t text = process_word_at(allgs->process, table, 2L * index);
+    const uint64_t size = process_word_at(allgs->process, table, 2L * index + 1);
     return span_slice(elf_bytes_at(allgs->module->binary->elf, text - allgs->module->bias), 0,
                       size <= LONGEST_REASON ? size : 0);
 }
@@ -152,13 +152,13 @@ bool allgs_find(struct program *program, const struct module *module, struct all
     target_end_probe(process->target, probe);
     if (!slice)
         return false;
-    *out = (struct allgs){process, module, go_word(process, slice, 0),
-                          .count = go_word(process, slice, 1)};
-    if (out->count > go_word(process, slice, 2) || out->count > MOST_GOROUTINES)
+    *out = (struct allgs){process, module, process_word_at(process, slice, 0),
+                          .count = process_word_at(process, slice, 1)};
+    if (out->count > process_word_at(process, slice, 2) || out->count > MOST_GOROUTINES)
         return false;
     find_wait_reasons(out);
     for (int64_t i = 0; i < (int64_t)MIN(out->count, TRIED_FOR_LAYOUT); i++) {
-        const uint64_t g = go_word(process, out->items, i);
+        const uint64_t g = process_word_at(process, out->items, i);
         if (is_g(process, g) && find_layout(program, g, out))
             return true;
     }

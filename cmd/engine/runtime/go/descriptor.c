@@ -23,7 +23,8 @@ uint64_t go_kind_of(struct process *process, uint64_t type)
 bool go_is_type(struct process *process, uint64_t type)
 {
     const uint64_t word = process->arch->word_size, kind = go_kind_of(process, type);
-    const uint64_t size = go_word(process, type, 0), pointers = go_word(process, type, 1);
+    const uint64_t size = process_word_at(process, type, 0),
+                   pointers = process_word_at(process, type, 1);
     const uint64_t alignment = type_field(process, type, 2, 5, 1);
     if (!kind || kind > KIND_LAST || !alignment || word % alignment || size % alignment)
         return false;
@@ -72,7 +73,7 @@ static const struct type *described_type(struct program *program, const struct t
     const pool_id id = index_go_type(index, near->bookmark, offset)
                            ?: index_go_type(index, near->bookmark, descriptor - module->bias);
     const struct type *type = type_from(type_source_of(program, module, index), id);
-    return id && type_size(type) == go_word(&program->process, descriptor, 0) ? type : NULL;
+    return id && type_size(type) == process_word_at(&program->process, descriptor, 0) ? type : NULL;
 }
 
 /* DWARF often lacks a pointer's type and has its target's, whose descriptor follows the pointer's.

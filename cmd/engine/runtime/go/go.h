@@ -70,8 +70,6 @@ struct go_thread {
     uint64_t g0, current;
 };
 
-/* 0 if it cannot be read. */
-uint64_t go_word(struct process *process, uint64_t address, int64_t index);
 uint64_t go_saved_link_register(struct process *process, uint64_t g);
 bool go_is_goroutine(struct process *process, uint64_t g);
 bool go_stack_holds(struct process *process, uint64_t g, uint64_t address);

@@ -7,34 +7,26 @@ enum { M_G0, M_FIRST_SEARCHED = 8, M_LAST_SEARCHED = 32 };
 /* An external linker may put C's thread-local variables between g and the thread pointer. */
 enum { SEARCHED_TLS_WORDS = 64 };
 
-uint64_t go_word(struct process *process, uint64_t address, int64_t index)
-{
-    uint64_t word;
-    return process_read_word(process, address + (uint64_t)index * process->arch->word_size, &word)
-               ? word
-               : 0;
-}
-
 bool go_is_goroutine(struct process *process, uint64_t g)
 {
-    const uint64_t m = g ? go_word(process, g, G_M) : 0;
-    return m && go_word(process, go_word(process, m, M_G0), G_M) == m;
+    const uint64_t m = g ? process_word_at(process, g, G_M) : 0;
+    return m && process_word_at(process, process_word_at(process, m, M_G0), G_M) == m;
 }
 
 bool go_stack_holds(struct process *process, uint64_t g, uint64_t address)
 {
-    return g && address >= go_word(process, g, G_STACK_LOW) &&
-           address < go_word(process, g, G_STACK_HIGH);
+    return g && address >= process_word_at(process, g, G_STACK_LOW) &&
+           address < process_word_at(process, g, G_STACK_HIGH);
 }
 
 static uint64_t current_goroutine(struct process *process, uint64_t m, uint64_t g0)
 {
     uint64_t signal_g = 0;
     for (int64_t i = M_FIRST_SEARCHED; i <= M_LAST_SEARCHED; i++) {
-        const uint64_t g = go_word(process, m, i);
-        if (!g || g == g0 || g == signal_g || go_word(process, g, G_M) != m)
+        const uint64_t g = process_word_at(process, m, i);
+        if (!g || g == g0 || g == signal_g || process_word_at(process, g, G_M) != m)
             continue;
-        if (signal_g && go_word(process, g, G_SAVED_G) == g)
+        if (signal_g && process_word_at(process, g, G_SAVED_G) == g)
             return g;
         signal_g = signal_g ?: g;
     }
@@ -45,8 +37,8 @@ static bool thread_of(struct process *process, uint64_t g, uint64_t sp, struct g
 {
     if (!go_is_goroutine(process, g))
         return false;
-    const uint64_t m = go_word(process, g, G_M);
-    out->g0 = go_word(process, m, M_G0);
+    const uint64_t m = process_word_at(process, g, G_M);
+    out->g0 = process_word_at(process, m, M_G0);
     out->current = current_goroutine(process, m, out->g0);
     return go_stack_holds(process, out->g0, sp) || go_stack_holds(process, out->current, sp);
 }
@@ -56,6 +48,6 @@ bool go_find_thread(struct process *process, uint64_t g, uint64_t thread_pointer
 {
     bool found = thread_of(process, g, sp, out);
     for (int64_t i = 1; !found && thread_pointer && i <= SEARCHED_TLS_WORDS; i++)
-        found = thread_of(process, go_word(process, thread_pointer, -i), sp, out);
+        found = thread_of(process, process_word_at(process, thread_pointer, -i), sp, out);
     return found;
 }

@@ -56,7 +56,7 @@ static bool keeps_alive(struct program *program, const struct machine_frame *fra
         return false;
     for (int64_t i = -SEARCHED_WORDS; i < SEARCHED_WORDS; i++)
         if (pointer_in(&areas, frame->cfa + (uint64_t)i * areas.word, false) == GO_LIVE_POINTER &&
-            go_word(&program->process, frame->cfa, i) == pointer)
+            process_word_at(&program->process, frame->cfa, i) == pointer)
             return true;
     return false;
 }

@@ -120,16 +120,16 @@ static enum stack_end leave_system_stack(const struct go_walk *walk)
     struct go_thread thread;
     if (!find_thread(walk, &thread) || !thread.current)
         return STACK_END_NO_INFORMATION;
-    const uint64_t pc = go_word(walk->process, thread.current, G_SAVED_PC);
+    const uint64_t pc = process_word_at(walk->process, thread.current, G_SAVED_PC);
     return go_code_is(go_code_at(walk->program, pc), "runtime.systemstack_switch")
-               ? leave_frame(walk, go_word(walk->process, thread.current, G_SAVED_SP))
+               ? leave_frame(walk, process_word_at(walk->process, thread.current, G_SAVED_SP))
                : STACK_END_NO_INFORMATION;
 }
 
 /* gobuf.lr follows `ctxt`, and until Go 1.25 `ret`, which is zero here. */
 uint64_t go_saved_link_register(struct process *process, uint64_t g)
 {
-    return go_word(process, g, G_SAVED_G + 2) ?: go_word(process, g, G_SAVED_G + 3);
+    return process_word_at(process, g, G_SAVED_G + 2) ?: process_word_at(process, g, G_SAVED_G + 3);
 }
 
 /* Once the scheduler runs, the thread has given up the goroutine that needed more stack. */
@@ -147,10 +147,10 @@ static enum stack_end leave_morestack(const struct go_walk *walk)
                        has_inner_frame(walk, "runtime.preemptPark")
                    ? STACK_END_OUTERMOST
                    : STACK_END_NO_INFORMATION;
-    const uint64_t sp = go_word(walk->process, thread.current, G_SAVED_SP);
+    const uint64_t sp = process_word_at(walk->process, thread.current, G_SAVED_SP);
     if (!go_stack_holds(walk->process, thread.current, sp))
         return STACK_END_NO_INFORMATION;
-    set_caller(walk, sp, go_word(walk->process, thread.current, G_SAVED_PC));
+    set_caller(walk, sp, process_word_at(walk->process, thread.current, G_SAVED_PC));
     if (!calls_push_return_address(arch))
         register_set(&walk->out->caller.registers, (uint8_t)arch->link_register,
                      go_saved_link_register(walk->process, thread.current));
@@ -160,10 +160,11 @@ static enum stack_end leave_morestack(const struct go_walk *walk)
 /* It saves a depth in the goroutine's stack, which a callback may move; or sp, without a switch. */
 static bool try_saved_depth(const struct go_walk *walk, int64_t shift)
 {
-    const uint64_t g = go_word(walk->process, walk->sp, shift + walk->abi->cgo_g_word);
-    const uint64_t depth = go_word(walk->process, walk->sp, shift + walk->abi->cgo_depth_word);
+    const uint64_t g = process_word_at(walk->process, walk->sp, shift + walk->abi->cgo_g_word);
+    const uint64_t depth =
+        process_word_at(walk->process, walk->sp, shift + walk->abi->cgo_depth_word);
     if (!go_is_goroutine(walk->process, g) ||
-        !try_frame_at(walk, go_word(walk->process, g, G_STACK_HIGH) - depth))
+        !try_frame_at(walk, process_word_at(walk->process, g, G_STACK_HIGH) - depth))
         return try_frame_at(walk, depth);
     walk->out->caller.registers.value[walk->abi->g] = g;
     return true;
@@ -181,8 +182,8 @@ static enum stack_end leave_call_to_c(const struct go_walk *walk)
 static bool try_callback_at(const struct go_walk *walk, uint64_t sp)
 {
     const int64_t second = calls_push_return_address(walk->process->arch) ? 1 : 2;
-    return try_frame_at(walk, sp) && go_word(walk->process, walk->out->cfa, second) ==
-                                         go_word(walk->process, walk->sp, second);
+    return try_frame_at(walk, sp) && process_word_at(walk->process, walk->out->cfa, second) ==
+                                         process_word_at(walk->process, walk->sp, second);
 }
 
 /* It has a frame on each stack. g0 notes the innermost on the system stack, and each of those the
@@ -194,8 +195,8 @@ static enum stack_end leave_callback(const struct go_walk *walk)
         return STACK_GOES_ON;
     if (!find_thread(walk, &thread) || !go_stack_holds(walk->process, thread.current, walk->sp))
         return STACK_END_NO_INFORMATION;
-    for (uint64_t sp = go_word(walk->process, thread.g0, G_SAVED_SP), last = 0; sp > last;
-         last = sp, sp = go_word(walk->process, sp, walk->abi->callback_link_word))
+    for (uint64_t sp = process_word_at(walk->process, thread.g0, G_SAVED_SP), last = 0; sp > last;
+         last = sp, sp = process_word_at(walk->process, sp, walk->abi->callback_link_word))
         if (try_callback_at(walk, sp))
             return STACK_GOES_ON;
     const enum stack_end end = leave_frame(walk, walk->sp);

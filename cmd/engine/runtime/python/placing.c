@@ -48,7 +48,7 @@ static uint32_t holder_of(const struct placer *placer, uint64_t anchor)
 /* A pthread_t is the thread pointer, or else the address of a structure that ends there. */
 static bool was_made_by(const struct python_thread *state, const struct thread *thread)
 {
-    return state->pthread && thread->thread_pointer - state->pthread < ELF_PAGE_SIZE;
+    return pthread_matches(state->pthread, thread->thread_pointer);
 }
 
 static bool runs(const struct placer *placer, const struct python_thread *state)
