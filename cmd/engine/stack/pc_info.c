@@ -212,6 +212,22 @@ const struct pc_info *pc_info_at(struct program *program, uint64_t pc, bool is_r
     return info;
 }
 
+/* Keeps only the module and the address, and takes a level's function and line from each name. */
+static void replace_levels(struct program *program, struct pc_info *info, uint64_t pc,
+                           const struct source_location *names, size_t count)
+{
+    *info =
+        (struct pc_info){info->module, info->address, .level_count = count,
+                         .levels = arena_allocate(&program->arena, count * sizeof *info->levels)};
+    for (size_t i = 0; i < count; i++) {
+        struct source_location *location = &info->levels[i].location;
+        *location = location_in(program, info->module, pc);
+        location->function = names[i].function;
+        location->file = names[i].file;
+        location->line = names[i].line;
+    }
+}
+
 void pc_info_supply(struct program *program, uint64_t pc, bool is_return_address,
                     const struct source_location *names, size_t count)
 {
@@ -221,17 +237,12 @@ void pc_info_supply(struct program *program, uint64_t pc, bool is_return_address
     struct binary *binary = module ? module_binary(&program->process, module) : NULL;
     if (binary)
         binary_dwarf_file(binary);
-    *info = (struct pc_info){
-        module, pc - is_return_address - (module ? module->bias : 0), .level_count = count,
-        .levels = arena_allocate(&program->arena, count * sizeof *info->levels)};
+    info->module = module;
+    info->address = pc - is_return_address - (module ? module->bias : 0);
+    replace_levels(program, info, pc, names, count);
     for (size_t i = 0; i < count; i++) {
-        struct source_location *location = &info->levels[i].location;
-        *location = location_in(program, module, pc);
-        location->function = names[i].function;
-        location->file = names[i].file;
-        location->full_path = names[i].full_path;
-        location->line = names[i].line;
-        location->hides_address = names[i].hides_address;
+        info->levels[i].location.full_path = names[i].full_path;
+        info->levels[i].location.hides_address = names[i].hides_address;
     }
     info->is_main = module == program->process.executable &&
                     strcmp(names[count - 1].function ?: "", "main") == 0;
@@ -244,15 +255,9 @@ void pc_info_recall(struct program *program, uint64_t pc, bool is_return_address
     const struct source_location *known = &info->levels[0].location;
     if (known->file || (known->function && !stored->file))
         return;
-    *info =
-        (struct pc_info){info->module, info->address, .level_count = count,
-                         .levels = arena_allocate(&program->arena, count * sizeof *info->levels)};
+    replace_levels(program, info, pc, stored, count);
     for (size_t i = 0; i < count; i++) {
         struct source_location *location = &info->levels[i].location;
-        *location = location_in(program, info->module, pc);
-        location->function = stored[i].function;
-        location->file = stored[i].file;
-        location->line = stored[i].line;
         /* Without a file, only the report knows where the module was linked to lie. */
         location->offset = stored[i].offset ?: location->offset;
         location->is_one_of_several = stored[i].is_one_of_several;
