@@ -65,6 +65,9 @@ static inline struct effects read_effects(const struct arch *arch, struct span c
                                 : aarch64_read_effects(code, address);
 }
 
+/* The `size` bytes that the first instruction stores, if they are part of it. Only x86 has such. */
+bool read_stored_immediate(const struct arch *arch, struct span code, uint8_t size, uint64_t *out);
+
 /* By DWARF's numbers, results come in 0 and 1 on both: rax and rdx, x0 and x1. */
 enum { RESULT_REGISTER = 0, RESULT_REGISTERS = 3 };
 

@@ -459,3 +459,14 @@ struct effects x86_64_read_effects(struct span code, uint64_t address)
         read_one_byte(&in);
     return in.effects;
 }
+
+bool read_stored_immediate(const struct arch *arch, struct span code, uint8_t size, uint64_t *out)
+{
+    enum { MOV_IMMEDIATE = 0xc6 }; /* of a byte; the next opcode is for the other sizes */
+    struct x86_fields fields;
+    if (arch != &arch_x86_64 || !x86_read_fields(code, arch->word_size, &fields) || fields.map ||
+        (fields.opcode & ~1) != MOV_IMMEDIATE)
+        return false;
+    *out = truncate_to((uint64_t)fields.immediate, size);
+    return true;
+}

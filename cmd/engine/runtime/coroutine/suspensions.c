@@ -56,31 +56,17 @@ static const struct effect *store_of_index(const struct resume_code *code, uint3
                : NULL;
 }
 
-/* x86's MOV of an immediate to memory is C6 or C7, and ends with the immediate. */
-static bool stored_immediate(const struct resume_code *code, uint32_t at, uint8_t size,
-                             uint64_t *out)
+static struct span bytes_of(const struct resume_code *code, uint32_t at)
 {
-    enum { OPERAND_SIZE_PREFIX = 0x66, REX = 0x40, MOV_IMMEDIATE = 0xc6 };
     const struct module *module = code->function->resume->module;
-    const struct instruction *instruction = &code->graph.instructions[at];
-    const uint64_t length = instruction->end - instruction->address;
-    const struct span bytes =
-        elf_bytes_at(module->binary->elf, instruction->address - module->bias);
-    struct cursor in = cursor_over(span_slice(bytes, 0, length));
-    uint8_t opcode = cursor_u8(&in);
-    while (opcode == OPERAND_SIZE_PREFIX || (opcode & 0xf0) == REX)
-        opcode = cursor_u8(&in);
-    if (code->arch != &arch_x86_64 || (opcode & 0xfe) != MOV_IMMEDIATE || length <= size)
-        return false;
-    *out = span_element(span_slice(bytes, length - size, size), 0, size);
-    return true;
+    return elf_bytes_at(module->binary->elf, code->graph.instructions[at].address - module->bias);
 }
 
 static bool stored_constant(struct resume_code *code, uint32_t at, const struct effect *store,
                             uint64_t *out)
 {
     if (store->regno < 0)
-        return stored_immediate(code, at, store->size, out);
+        return read_stored_immediate(code->arch, bytes_of(code, at), store->size, out);
     const struct writers writers = {.registers = register_bit((uint64_t)store->regno)};
     const struct definition definition = flow_graph_definition(&code->graph, &writers, at);
     const struct effect *set =
