@@ -95,7 +95,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     heap_describe(&heap, asked, &arena, &facts);
     if (facts.block.state == BLOCK_IN_USE && facts.offset >= (int64_t)facts.block.size)
         abort();
-    heap_find_damage(&heap, asked, &arena, &damage);
+    heap_find_damage(&heap, &arena, &damage);
     heap_find_cached(&heap);
     heap_find_mapped(&heap);
     const struct heap_segment *segment = heap_segment_at(&heap, asked);

@@ -1,7 +1,7 @@
 /* Prints what the heap reader says, in the words of tests/programs/known_blocks.c.
  *
  * heap_probe quick|thorough CORE|PID PROGRAM, with a question to a line on standard input: an
- * address, "damage ADDRESS", or "totals". The rest of a line is ignored. */
+ * address, "damage", or "totals". The rest of a line is ignored. */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -55,12 +55,11 @@ static const char *answer(struct heap *heap, const char *question, struct arena 
                             heap->mapped.count, heap->broken_lists, heap->unlocated_bytes);
     }
     if (strncmp(question, "damage", strlen("damage")) == 0) {
-        const uint64_t near = strtoull(question + strlen("damage"), NULL, 16);
         struct heap_damage damage;
-        if (!heap_find_damage(heap, near, arena, &damage))
-            return arena_format(arena, "damage %" PRIx64 " none", near);
-        return arena_format(arena, "damage %" PRIx64 " %s of %" PRIx64 " after %" PRIx64, near,
-                            kinds[damage.kind], damage.block.start, damage.before.start);
+        if (!heap_find_damage(heap, arena, &damage))
+            return "damage none";
+        return arena_format(arena, "damage %s of %" PRIx64 " after %" PRIx64, kinds[damage.kind],
+                            damage.block.start, damage.before.start);
     }
     struct address_facts facts;
     heap_describe(heap, strtoull(question, NULL, 16), arena, &facts);

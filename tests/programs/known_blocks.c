@@ -86,7 +86,7 @@ static void make_blocks(void)
         expect_live(large[i], 0);
         expect_live(large[i], 150000);
     }
-    expect("totals %d mapped, 0 broken, 0 unlocated\ndamage 0 none\n", mapped);
+    expect("totals %d mapped, 0 broken, 0 unlocated\ndamage none\n", mapped);
     pthread_barrier_init(&barrier, NULL, THREADS);
     pthread_attr_t small;
     pthread_attr_init(&small);
@@ -116,7 +116,7 @@ static void *outgrow_heap(void *unused)
         if (i % 100 == 0 || (i > 666 && i < 674))
             expect_live(blocks[0][i], 99999);
     }
-    expect("totals 0 mapped, 0 broken, 0 unlocated\ndamage 0 none\n");
+    expect("totals 0 mapped, 0 broken, 0 unlocated\ndamage none\n");
     abort();
     return unused;
 }
@@ -128,7 +128,7 @@ static void call_sbrk(void)
     for (int i = 0; i < 3; i++)
         blocks[0][i] = malloc(100000);
     expect_live(first, 0);
-    expect("%lx unknown\ndamage 0 none\n", at(own));
+    expect("%lx unknown\ndamage none\n", at(own));
 }
 
 /* In a row of blocks of one size, harms the one after `before`. */
@@ -165,11 +165,9 @@ static void harm(const char *kind)
         memset(before, 'x', size + 3 * sizeof(long));
         expect("%lx %s\n", at(block), is_top ? "free" : "damaged");
     }
-    expect("damage 0 %s of %lx after %lx\n", found, at(block), at(before));
-    if (!strstr(kind, "link") && strcmp(kind, "twice") != 0) {
-        expect("damage %lx %s of %lx after %lx\n", at(before), found, at(block), at(before));
+    expect("damage %s of %lx after %lx\n", found, at(block), at(before));
+    if (!strstr(kind, "link") && strcmp(kind, "twice") != 0)
         expect("%lx live 8 of %zu\n", at(before + 8), size);
-    }
 }
 
 int main(int word_count, char **words)

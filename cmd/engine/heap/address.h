@@ -7,10 +7,8 @@
 void heap_describe(struct heap *heap, uint64_t address, struct arena *arena,
                    struct address_facts *out);
 /* Damage at what the first thread has in hand, or the first by address, or else in the lists of
- * cached chunks. `near` is a block that the failed call was given, or 0; damage next to it is
- * preferred. */
-bool heap_find_damage(struct heap *heap, uint64_t near, struct arena *arena,
-                      struct heap_damage *out);
+ * cached chunks. */
+bool heap_find_damage(struct heap *heap, struct arena *arena, struct heap_damage *out);
 
 /* The class whose complete object starts with this word, by its virtual table; or NULL. */
 const char *class_of_virtual_table(struct program *program, uint64_t table, struct arena *arena);

@@ -141,10 +141,9 @@ static bool search_lists(struct heap *heap, struct arena *arena, struct heap_dam
     return true;
 }
 
-bool heap_find_damage(struct heap *heap, uint64_t near, struct arena *arena,
-                      struct heap_damage *out)
+bool heap_find_damage(struct heap *heap, struct arena *arena, struct heap_damage *out)
 {
     return heap_find_arenas(heap) &&
-           (search_near(heap, near, DAMAGE_REACH, arena, out) || search_in_hand(heap, arena, out) ||
-            search_segments(heap, arena, out) || search_lists(heap, arena, out));
+           (search_in_hand(heap, arena, out) || search_segments(heap, arena, out) ||
+            search_lists(heap, arena, out));
 }

@@ -102,7 +102,7 @@ bool ask_for_damage(struct heap *heap, struct heap_damage *out)
     enum address_kind kind;
     if (!recall(program, DAMAGE_KEY, &kind, out)) {
         const struct probe probe = target_start_probe(program->target);
-        const bool is_found = heap_find_damage(heap, 0, &program->arena, out);
+        const bool is_found = heap_find_damage(heap, &program->arena, out);
         if (!end_probe(program->target, probe) || !is_found)
             return false;
     }
