@@ -45,7 +45,6 @@ static uint32_t holder_of(const struct placer *placer, uint64_t anchor)
     return native && range_holds(native->extent, anchor) ? native->physical : SCRIPT_UNPLACED;
 }
 
-/* A pthread_t is the thread pointer, or else the address of a structure that ends there. */
 static bool was_made_by(const struct python_thread *state, const struct thread *thread)
 {
     return pthread_matches(state->pthread, thread->thread_pointer);
