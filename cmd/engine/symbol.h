@@ -41,6 +41,8 @@ struct symbol_query {
 /* Replaces `out`. A field of `this` is no symbol, but hides others; `is_field` may be NULL. */
 bool symbols_find(struct program *program, const struct symbol_query *query, symbol_id_array *out,
                   bool *is_field, struct error *error);
+/* Its answers hold for as long as this stays the same. No two programs have one in common. */
+uint64_t symbols_epoch(const struct program *program);
 /* Replaces `out` with a block's symbols; a local one's are in gdb's order, and have no types. */
 bool block_list_symbols(struct program *program, const struct block_id *block, symbol_id_array *out,
                         struct error *error);

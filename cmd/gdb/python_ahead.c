@@ -42,15 +42,26 @@ static bool needs_python(const struct gdb_command *command, const char **script)
     return is_python_file(text);
 }
 
+/* With its arguments, whose values at entry may need the callers' debug information too. */
+static struct report_options first_frame_options(const struct debugger *debugger)
+{
+    const struct report_options *usual = &debugger->settings->report;
+    struct report_options options = {.unwind = usual->unwind,
+                                     .past_main = usual->past_main,
+                                     .arguments = usual->arguments,
+                                     .format = debugger->print,
+                                     .only_thread = 1,
+                                     .frame_limit = 1,
+                                     .no_scripts = true,
+                                     .only_stacks = true};
+    options.format.printers = NULL; /* they are Python's */
+    return options;
+}
+
 void start_python_ahead(struct debugger *debugger, const struct gdb_request *request)
 {
     struct preparation work = {debugger, debugger_program(debugger),
-                               .options = {.unwind = debugger->settings->report.unwind,
-                                           .past_main = debugger->settings->report.past_main,
-                                           .only_thread = 1,
-                                           .frame_limit = 1,
-                                           .no_scripts = true,
-                                           .only_stacks = true}};
+                               .options = first_frame_options(debugger)};
     bool is_needed = false;
     array_each (command, &request->commands)
         is_needed |= needs_python(command, &work.script);

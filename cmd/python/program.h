@@ -33,9 +33,16 @@ PyObject *python_symbol_new(const struct symbol_id *id);
 /* As python_block_id. */
 const struct symbol_id *python_symbol_id(PyObject *object);
 PyObject *python_symbol_list(const symbol_id_array *ids);
+PyObject *python_read_symbol(const struct symbol_id *id, struct frame_id frame);
+
+/* symbol_lookup.c */
 /* The first symbol or None; for SEARCH_EVERY_STATIC, a list. `is_field` may be NULL. */
 PyObject *python_find_symbol(const struct symbol_query *query, bool *is_field);
-PyObject *python_read_symbol(const struct symbol_id *id, struct frame_id frame);
+/* The innermost block of the selected frame. False, without an exception, if there is none. */
+bool python_selected_block(struct block_id *out);
+/* Whether a symbol has been seen to have a value that needs no frame; and notes that. */
+bool python_is_known_frameless(const struct symbol_id *id);
+void python_note_frameless(const struct symbol_id *id);
 
 /* lines.c. A gdb.Symtab_and_line, of a place with some code at `address`. */
 enum line_extent {

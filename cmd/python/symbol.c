@@ -177,7 +177,12 @@ static PyObject *symbol_value(PyObject *self, PyObject *arguments)
     PyObject *given = NULL;
     struct symbol_meaning meaning;
     struct frame_facts frame = {0};
-    if (!PyArg_ParseTuple(arguments, "|O", &given) || !describe(python_symbol_id(self), &meaning))
+    const struct symbol_id *id = python_symbol_id(self);
+    if (!PyArg_ParseTuple(arguments, "|O", &given))
+        return NULL;
+    if (!given && python_is_known_frameless(id))
+        return python_read_symbol(id, frame.id);
+    if (!describe(id, &meaning))
         return NULL;
     if (meaning.class == CLASS_TYPE)
         return PyErr_Format(PyExc_TypeError, "cannot get the value of a typedef");
@@ -185,22 +190,9 @@ static PyObject *symbol_value(PyObject *self, PyObject *arguments)
         return NULL;
     if (!given && meaning.needs_frame)
         return python_fail("symbol requires a frame to compute its value");
-    return python_read_symbol(python_symbol_id(self), frame.id);
-}
-
-PyObject *python_find_symbol(const struct symbol_query *query, bool *is_field)
-{
-    symbol_id_array ids = {0};
-    AUTO_ERROR error = {0};
-    PyObject *found;
-    if (!symbols_find(python_program(), query, &ids, is_field, &error))
-        found = python_raise(&error);
-    else if (query->search == SEARCH_EVERY_STATIC)
-        found = python_symbol_list(&ids);
-    else
-        found = ids.count ? python_symbol_new(ids.items) : python_hold(Py_None);
-    array_deinit(&ids);
-    return found;
+    if (!meaning.needs_frame)
+        python_note_frameless(id);
+    return python_read_symbol(id, frame.id);
 }
 
 /* No name is looked for in the domains of labels, modules and common blocks. */
@@ -224,11 +216,10 @@ static PyObject *lookup_symbol(NO_SELF, PyObject *arguments, PyObject *keywords)
         return NULL;
     if (given && !python_block_id(given))
         return PyErr_Format(PyExc_TypeError, "argument 2 must be gdb.Block");
-    const struct expression_scope scope = debugger_scope(python_debugger());
     struct block_id selected;
     if (given)
         query.block = python_block_id(given);
-    else if (scope.frame.epoch && block_of_frame(scope.program, scope.frame, &selected, NULL))
+    else if (python_selected_block(&selected))
         query.block = &selected;
     bool is_field = false;
     PyObject *symbol = find_in_domain(query, domain, &is_field);

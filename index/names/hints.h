@@ -33,5 +33,6 @@ void units_already_read(const struct index *index, u64_array *out);
 bool unit_is_made_by_lto(struct unit *unit);
 /* Adds the offsets of the first few CUs. The types of a program's main headers are in most. */
 void units_with_common_types(struct dwarf *dwarf, u64_array *out);
-/* False only if no DIE's name can hold the identifier. It is far quicker than reading the DIEs. */
-bool dwarf_may_have_name(struct dwarf *dwarf, struct span identifier);
+/* False if no type, variable or function with code can have a name that ends as this one does. It
+ * is far quicker than reading the DIEs, and with complete indexes needs no DWARF. */
+bool index_may_have_name(struct index *plain, struct index *detailed, const char *name);

@@ -1,5 +1,8 @@
 /* Hints that the units themselves give. */
+#include <ctype.h>
+
 #include "core/base/brackets.h"
+#include "core/elf/demangle.h"
 #include "index/names/hints.h"
 
 bool unit_is_made_by_lto(struct unit *unit)
@@ -52,7 +55,7 @@ static bool section_holds(const struct dwarf *dwarf, struct section *section,
     return false;
 }
 
-bool dwarf_may_have_name(struct dwarf *dwarf, struct span identifier)
+static bool dwarf_may_have_name(struct dwarf *dwarf, struct span identifier)
 {
     /* A short name may stand in its DIE. */
     struct section *const sections[] = {dwarf->main.str, dwarf->alt.str, dwarf->main.line_str,
@@ -65,4 +68,47 @@ bool dwarf_may_have_name(struct dwarf *dwarf, struct span identifier)
         if (unit_contents(unit) != unit)
             return true;
     return false;
+}
+
+/* The pool has linkage names. A mangled one gives the identifier's length first, and one from an
+ * `asm` label may add an ending, as in `open64`. */
+static bool holds_linkage_name(struct span bytes, struct span identifier)
+{
+    char length[24];
+    const size_t digits = (size_t)snprintf(length, sizeof length, "%zu", identifier.size);
+    for (size_t at = 0; at < bytes.size; at++) {
+        const uint8_t *hit =
+            memmem(bytes.data + at, bytes.size - at, identifier.data, identifier.size);
+        if (!hit)
+            break;
+        at = (size_t)(hit - bytes.data);
+        const size_t end = at + identifier.size;
+        if (end == bytes.size || !isalpha(bytes.data[end]) || at < digits ||
+            memcmp(hit - digits, length, digits) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool pool_holds(struct index *index, struct span identifier)
+{
+    return holds_linkage_name(cache_file_bytes(&index->cache, PART_POOL, 0, UINT64_MAX),
+                              identifier);
+}
+
+bool index_may_have_name(struct index *plain, struct index *detailed, const char *name)
+{
+    const struct span identifier = name_identifier(name_last_part(name));
+    const bool has_all_names =
+        plain->cache.is_complete && detailed->cache.is_complete && names_have_table(detailed);
+    if (!has_all_names || !identifier.size || is_mangled_cxx(name) ||
+        span_equal(identifier, span_of_string("operator")))
+        return index_dwarf(plain) && dwarf_may_have_name(plain->dwarf, identifier);
+    /* Only the table has the variables that were optimized out, and only the plain index has the
+     * functions that were always inlined. */
+    name_entry_array entries = {0};
+    names_in_table(detailed, name_key(name), &entries);
+    const bool is_in_table = entries.count;
+    array_deinit(&entries);
+    return is_in_table || pool_holds(plain, identifier) || pool_holds(detailed, identifier);
 }

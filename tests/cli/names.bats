@@ -107,6 +107,46 @@ assert_answers_with_and_without_index() {
     assert_contains "$stderr" 'No symbol "nowhere" in current context.'
 }
 
+@test "an index finds for list what DWARF does, and refuses a misspelt name" {
+    cat >prog.cc <<'END'
+#define INLINED static inline __attribute__((always_inline))
+volatile int *nowhere;
+namespace space {
+struct Shape { __attribute__((always_inline)) int area() { return *nowhere; } };
+int counter;
+}
+INLINED int only_inlined() { *nowhere = 1; return space::Shape().area(); }
+int main() { return only_inlined(); }
+END
+    g++ -g -O1 -o prog prog.cc
+    local state
+    for state in unindexed indexed; do
+        [[ $state == unindexed ]] || run_fastbt 0 index prog
+        run_fastbt 1 -batch -ex 'set listsize 1' -ex 'list only_inlined' -ex 'list area' \
+            -ex 'list space::counter' -ex 'list space::Shape' -ex 'list only_inline' prog
+        assert_equal "$(cut -f1 <<<"$output" | xargs)" '7 4 5 4'
+        assert_contains "$stderr" 'Function "only_inline" not defined.'
+    done
+}
+
+@test "a script's repeated look-ups follow the frame and the program" {
+    local number
+    for number in 1 2; do
+        echo "int shared = $number, only$number;
+              void fail(int shared) { *(volatile int *)0 = shared; }
+              int main(void) { fail(7); }" | gcc -g -xc -o "prog$number" -
+    done
+    crash ./prog1
+    local ask='python print("=", *(gdb.lookup_symbol("shared")[0].is_argument for _ in "12"),
+        *(gdb.lookup_global_symbol("shared").value() for _ in "12"),
+        gdb.lookup_global_symbol("only2"))'
+    ask=${ask//$'\n'/}
+    run_fastbt 0 -batch -ex "$ask" -ex up -ex "$ask" -ex core-file -ex 'file prog2' -ex "$ask" \
+        prog1 core
+    assert_equal "$(grep ^= <<<"$output")" \
+        $'= True True 1 1 None\n= False False 1 1 None\n= False False 2 2 only2'
+}
+
 @test "a hidden class, a template without methods, and the first of two statics" {
     local compiler part
     for compiler in g++ clang++; do

@@ -296,8 +296,12 @@ static bool is_stopped(const void *context)
 
 static void search_all_units(struct search *search)
 {
-    struct dwarf *dwarf = dwarf_of(search->program, search->module);
-    if (!dwarf || !dwarf_may_have_name(dwarf, search->identifier))
+    struct index *plain = program_index(search->program, search->module);
+    struct index *detailed = program_detailed_index(search->program, search->module);
+    if (!plain || !detailed || !index_may_have_name(plain, detailed, search->query->name))
+        return;
+    struct dwarf *dwarf = index_dwarf(plain);
+    if (!dwarf)
         return;
     struct sifting sifting = {search, .lock = PTHREAD_MUTEX_INITIALIZER};
     sweep_units(

@@ -249,6 +249,11 @@ bool symbols_find(struct program *program, const struct symbol_query *query, sym
     return block_was_found(program, is_current, error);
 }
 
+uint64_t symbols_epoch(const struct program *program)
+{
+    return program->epoch;
+}
+
 struct listed_variable {
     uint64_t bucket, number;
 };

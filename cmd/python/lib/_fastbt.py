@@ -129,6 +129,16 @@ def compile_ahead(path: str) -> None:
         sys.stderr = errors
     if not complaints.getvalue():
         compiled[source, path] = code
+        import_ahead(set(code.co_names))
+
+
+def import_ahead(names: set[str]) -> None:
+    """Imports the slow modules that a script names at its top level, if they only define things."""
+    if "Command" in names:
+        __import__("gdb._commands")
+    if "path" not in names:  # or else it may mean its own modules of these names
+        for name in names & {"argparse", "collections", "enum", "json", "locale", "re", "typing"}:
+            __import__(name)
 
 
 def run(source: bytes, name: str) -> None:
