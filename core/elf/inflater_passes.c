@@ -1,7 +1,7 @@
 /* Making chunks: which pass makes one, and what is checked before it counts. */
-#include <isa-l/igzip_lib.h>
 #include <zstd_errors.h>
 
+#include "core/elf/adler.h"
 #include "core/elf/elf.h"
 #include "core/elf/inflater_state.h"
 
@@ -11,7 +11,6 @@ enum {
     /* Progress is shown beyond this. A caller that takes shorter steps shows its own. */
     LONG_WAY = 16 << 20,
     INPUT_HELD = 2 << 20,
-    ADLER_MODULUS = 65521, /* RFC 1950, section 2.2 */
 };
 
 static struct pass *add_pass(struct inflater *inflater, size_t chunk)
@@ -132,7 +131,7 @@ static void decode_chunk(struct inflater *inflater, struct pass *pass, bool was_
     uint8_t *into = outcome->is_kept ? inflater_chunk_home(inflater, pass->chunk, outcome->wanted)
                                      : pass->scratch;
     outcome->made = decode(inflater, pass, into, outcome->wanted, outcome);
-    outcome->sum = is_zlib ? isal_adler32(ADLER_OF_NOTHING, into, outcome->made) : 0;
+    outcome->sum = is_zlib ? adler_of((struct span){into, outcome->made}) : 0;
     outcome->differs =
         was_handed_out && memcmp(into, inflater->contents + start, outcome->made) != 0;
     inflater->work += outcome->made;
@@ -148,8 +147,7 @@ static void decode_chunk(struct inflater *inflater, struct pass *pass, bool was_
     }
 }
 
-/* The Adler-32 of the contents before `end`, from those of its chunks. Its low half is one plus the
- * sum of the bytes, and its high half the sum of the low half after each byte. */
+/* The Adler-32 of the contents before `end`, from those of its chunks. */
 static uint32_t adler_before(const struct inflater *inflater, uint64_t end)
 {
     uint64_t low = ADLER_OF_NOTHING, high = 0;

@@ -4,10 +4,10 @@
  * into a buffer, since its offset is not yet known. The share before it proves it: that one must
  * end with a block at the very bit, and with the very window. So its bytes are those that one pass
  * from the start would make. */
-#include <isa-l/igzip_lib.h>
 #include <sys/mman.h>
 
 #include "core/base/parallel.h"
+#include "core/elf/adler.h"
 #include "core/elf/elf.h"
 #include "core/elf/inflater_state.h"
 #include "core/elf/zlib_entry.h"
@@ -146,7 +146,7 @@ static void publish_chunks(struct inflater *inflater, const struct share *share)
         const uint8_t *bytes = share->bytes + (chunk_start(inflater, chunk) - share->offset);
         const bool is_kept = inflater_keeps(inflater, chunk);
         pthread_mutex_unlock(&inflater->lock);
-        const uint32_t sum = isal_adler32(ADLER_OF_NOTHING, bytes, CHUNK);
+        const uint32_t sum = adler_of((struct span){bytes, CHUNK});
         if (is_kept)
             memcpy(inflater_chunk_home(inflater, chunk, CHUNK), bytes, CHUNK);
         pthread_mutex_lock(&inflater->lock);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "core/base/memory.h"
+#include "core/elf/adler.h"
 
 uint32_t zlib_window_crc(const uint8_t *window)
 {
@@ -199,7 +200,7 @@ static bool restarts_in(struct span stream, uint64_t bit)
     return zlib_read(&reader, made + 1, SIZE) == SIZE - 1 && memcmp(made, contents, SIZE) == 0 &&
            reader.found.offset == SIZE / 2 && reader.found.bit == bit && reader.has_ended &&
            zlib_reader_trailer(&reader, &trailer) &&
-           trailer == isal_adler32(ADLER_OF_NOTHING, made, SIZE);
+           trailer == adler_of((struct span){made, SIZE});
 }
 
 bool zlib_reader_can_restart(void)

@@ -7,7 +7,7 @@
 #include "core/base/array.h"
 #include "core/base/cursor.h"
 
-enum { ZLIB_HEADER_SIZE = 2, ZLIB_WINDOW_SIZE = 32 << 10, ADLER_OF_NOTHING = 1, POINT_SUMS = 9 };
+enum { ZLIB_HEADER_SIZE = 2, ZLIB_WINDOW_SIZE = 32 << 10, POINT_SUMS = 9 };
 
 struct restart_point {
     uint64_t offset;       /* of the block's first byte in the contents */
