@@ -22,7 +22,16 @@ enum {
 /* Jobs start in this order. An entry is proved with abbreviations and ranges, so those sections
  * come before it. Units that are ready go largest first, so that all threads end together; the
  * others go as they are inflated. */
-enum job_kind { INFLATE_ALL_INFO, INFLATE_EARLY, INFLATE, PREPARE_UNITS, READY_UNIT, AWAITED_UNIT };
+enum job_kind {
+    INFLATE_ALL_INFO,
+    INFLATE_EARLY,
+    INFLATE,
+    INFLATE_LATE,
+    INFLATE_LINES,
+    PREPARE_UNITS,
+    READY_UNIT,
+    AWAITED_UNIT,
+};
 enum { KIND_SHIFT = 61 };
 
 struct job {
@@ -103,6 +112,23 @@ static void add_inflation(struct plan *plan, enum job_kind kind, struct section 
     const uint64_t cost = (uint64_t)(MIN(share, 1) * (double)section->stored.size);
     array_push(&plan->jobs,
                (struct job){order_of(kind, ~cost), .section = section, .range = range});
+}
+
+/* Once the units are inflated, they tell which line tables to keep, and those need not be inflated
+ * twice. So the lines come last, if the strings can keep another processor busy meanwhile. */
+static void defer_lines(struct plan *plan, struct index *index)
+{
+    const struct dwarf_file *file = &index->dwarf->main;
+    struct job *lines = NULL, *strings = NULL;
+    array_each (job, &plan->jobs) {
+        lines = job->section && job->section == file->line ? job : lines;
+        strings = job->section && job->section == file->str ? job : strings;
+    }
+    if (!lines || !strings || file->str->stored.size < file->line->stored.size / 2)
+        return;
+    strings->order = order_of(INFLATE_LATE, strings->order);
+    lines->order = order_of(INFLATE_LINES, lines->order);
+    lines->index = index;
 }
 
 /* A CU's data lies about the same fraction of the way into each of the other sections as the CU
@@ -200,6 +226,8 @@ static void plan_inflation(struct plan *plan, struct index *index)
             plan_one_pass(plan, index, reach);
         plan_other_sections(plan, index, reach);
         plan_dwz_file(plan, &index->dwarf->alt, reach);
+        if (units.count && enters)
+            defer_lines(plan, index);
     }
     array_deinit(&units);
 }
@@ -254,12 +282,38 @@ static void inflate_range(struct section *section, struct range range)
         at = MIN(at + STEP, range.end - 1);
 }
 
+/* Goes through the line tables of the units that are inflated by now, and keeps them. */
+static void inflate_line_tables(const struct plan *plan, const struct index *index)
+{
+    struct dwarf_file *file = &index->dwarf->main;
+    u64_array offsets = {0};
+    array_each (job, &plan->jobs) {
+        if (job->index != index || !job->addresses.count ||
+            section_distance(job->section, job->range.start))
+            continue;
+        const struct unit *unit = unit_at(&file->info, job->range.start);
+        if (unit && unit->has_lines)
+            array_push(&offsets, unit->line_offset);
+    }
+    array_sort_by_key(&offsets);
+    array_each (offset, &offsets) {
+        section_expect(file->line, (struct range){*offset, saturating_add(*offset, 1)});
+        if (!section_reach(file->line, *offset))
+            break;
+        uint8_t offset_size;
+        line_table_body(file->line, *offset, &offset_size);
+    }
+    array_deinit(&offsets);
+}
+
 static void run_job(void *context, size_t number)
 {
     struct plan *plan = context;
     struct job *job = &plan->jobs.items[number];
     const enum job_kind kind = job->order >> KIND_SHIFT;
     if (kind < PREPARE_UNITS) {
+        if (kind == INFLATE_LINES)
+            inflate_line_tables(plan, job->index);
         inflate_range(job->section, job->range);
         if (kind == INFLATE_ALL_INFO)
             plan->is_inflated = true;

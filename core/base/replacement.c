@@ -10,7 +10,8 @@
 
 #include "core/base/memory.h"
 
-enum { BUFFER_SIZE = 64 << 10 };
+/* The kernel takes large writes at half the cost. */
+enum { BUFFER_SIZE = 256 << 10 };
 
 bool replacement_begin(struct replacement *file, const char *path, struct error *error)
 {

@@ -62,19 +62,24 @@ void line_tabulate_opcodes(struct line_table *table, int line_base, int line_ran
         table->address_steps[DW_LNS_const_add_pc] = table->address_steps[UINT8_MAX];
 }
 
-static bool read_header(struct line_table *table, struct section *section, uint64_t offset)
+struct span line_table_body(struct section *section, uint64_t offset, uint8_t *offset_size)
 {
     struct cursor in = section_cursor(section, offset, 12);
-    uint8_t *offset_size = &table->format.offset_size;
     const uint64_t length = cursor_initial_length(&in, offset_size);
     offset += *offset_size == 8 ? 12 : 4;
     if (in.failed || length > section->size - offset)
-        return false;
-    struct cursor body = section_cursor(section, offset, length);
+        return (struct span){0};
+    return section_bytes(section, offset, length);
+}
+
+static bool read_header(struct line_table *table, struct section *section, uint64_t offset)
+{
+    uint8_t *offset_size = &table->format.offset_size;
+    struct cursor body = cursor_over(line_table_body(section, offset, offset_size));
     const uint16_t version = cursor_u16(&body);
     if (version >= 5)
         cursor_skip(&body, 2); /* address_size and segment_selector_size */
-    in = cursor_over(cursor_bytes(&body, cursor_uint(&body, *offset_size)));
+    struct cursor in = cursor_over(cursor_bytes(&body, cursor_uint(&body, *offset_size)));
     table->program = cursor_rest(&body);
     table->format.version = (uint8_t)version;
     table->minimum_instruction_length = cursor_u8(&in);

@@ -93,6 +93,8 @@ typedef ARRAY(struct line_row) line_row_array;
 /* A malformed or absent table is an empty one. */
 void line_table_init(struct line_table *table, struct unit *unit);
 void line_table_deinit(struct line_table *table);
+/* What follows the length of the table at `offset`. Empty if that is damaged. */
+struct span line_table_body(struct section *section, uint64_t offset, uint8_t *offset_size);
 
 /* The file's name alone, or NULL. */
 const char *line_file_name(const struct line_table *table, uint64_t file);
