@@ -40,7 +40,8 @@ struct inflater *inflater_create(struct section *section, struct span stream)
                                   .chunk_bits = is_small ? SMALL_SECTION_BITS : CHUNK_BITS,
                                   .intact_size = section->size,
                                   .holds_units = strstr(section->name, "_info"),
-                                  .holds_strings = strstr(section->name, "_str"),
+                                  .holds_strings = strstr(section->name, "_str") &&
+                                                   !strstr(section->name, "_offsets"),
                                   .lock = PTHREAD_MUTEX_INITIALIZER,
                                   .changed = PTHREAD_COND_INITIALIZER};
     inflater->chunks = allocate_zeroed(chunk_count(inflater) + 1, sizeof *inflater->chunks);
@@ -71,11 +72,14 @@ void inflater_destroy(struct inflater *inflater)
 }
 
 /* A chunk that is passed again and again is kept, so that none is inflated more than thrice.
- * Strings are read in no order, and one's neighbours are often next. */
+ * Strings are read in no order, and one's neighbours are often next. Those that many units share
+ * lie first, since a linker puts a string where it is first used. */
 bool inflater_keeps(struct inflater *inflater, size_t chunk)
 {
     struct chunk *known = &inflater->chunks[chunk];
-    const bool is_popular = known->is_summed && (known->was_repeated || inflater->holds_strings);
+    const bool is_popular = inflater->holds_strings
+                                ? known->is_summed || chunk_start(inflater, chunk) < KEEP_ALL_BELOW
+                                : known->is_summed && known->was_repeated;
     known->was_repeated = known->is_summed;
     const uint8_t state = known->state;
     return state == CHUNK_EXPECTED ||

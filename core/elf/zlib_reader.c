@@ -199,8 +199,7 @@ static bool restarts_in(struct span stream, uint64_t bit)
     reader.interval = 0;
     return zlib_read(&reader, made + 1, SIZE) == SIZE - 1 && memcmp(made, contents, SIZE) == 0 &&
            reader.found.offset == SIZE / 2 && reader.found.bit == bit && reader.has_ended &&
-           zlib_reader_trailer(&reader, &trailer) &&
-           trailer == adler_of((struct span){made, SIZE});
+           zlib_reader_trailer(&reader, &trailer) && trailer == adler_of((struct span){made, SIZE});
 }
 
 bool zlib_reader_can_restart(void)

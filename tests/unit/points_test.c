@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <zlib.h>
 
+#include "core/elf/adler.h"
 #include "core/elf/eviction.h"
 #include "tests/unit/unit_test.h"
 #include "tests/unit/zlib_streams.h"
@@ -41,6 +42,17 @@ static struct run *first_run(const struct buffer *stream, uint64_t as_far_as)
     section_advance(&run->section, as_far_as);
     assert_int_equal(inflater_points(run->section.inflater, &run->points), as_far_as == SIZE);
     return run;
+}
+
+static void sums_are_zlibs(void **state UNUSED)
+{
+    static uint8_t highest[MEGABYTE / 2];
+    memset(highest, UINT8_MAX, sizeof highest);
+    for (size_t size = 0; size <= sizeof highest; size += size + 4095) {
+        assert_int_equal(adler_of((struct span){highest, size}), adler32_z(1, highest, size));
+        assert_int_equal(adler_of((struct span){contents + 1, size}),
+                         adler32_z(1, contents + 1, size));
+    }
 }
 
 static void a_later_run_inflates_only_a_piece(void **state UNUSED)
@@ -191,6 +203,7 @@ static void a_library_that_has_changed_gets_no_points(void **state UNUSED)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sums_are_zlibs),
         cmocka_unit_test(a_later_run_inflates_only_a_piece),
         cmocka_unit_test(a_piece_of_units_is_inflated_only_as_far_as_needed),
         cmocka_unit_test(what_was_evicted_comes_back),
