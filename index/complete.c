@@ -3,6 +3,7 @@
 #include "core/elf/eviction.h"
 #include "dwarf/info/unit_ranges.h"
 #include "index/cache/proof.h"
+#include "index/file_units.h"
 #include "index/names/names.h"
 #include "index/records/builder.h"
 #include "index/sweep.h"
@@ -19,6 +20,7 @@ struct pass {
     struct dwarf *dwarf;
     struct work plain, detailed; /* each may have no index */
     struct name_collector names; /* likewise */
+    file_use_array file_uses;    /* for the plain index */
     const struct cancel *cancel;
     bool may_evict, is_whole;
     struct map *hashes; /* of names, for each worker */
@@ -155,6 +157,8 @@ static struct builder *builder_for(struct index *index, struct unit *unit)
 static void index_unit(void *context, struct unit *unit, size_t worker)
 {
     struct pass *pass = context;
+    if (pass->plain.index)
+        file_units_collect(pass->plain.index, unit, &pass->file_uses);
     const bool has_names = pass->names.index && unit_has_own_names(unit);
     if (!has_names && !unit_ranges(unit)->count)
         return;
@@ -192,6 +196,7 @@ static void finish_part(void *context, size_t number)
 {
     struct pass *pass = context;
     if (number) {
+        file_units_finish(pass->plain.index, &pass->file_uses, pass->is_whole);
         finish_work(&pass->plain, pass->is_whole);
         finish_work(&pass->detailed, pass->is_whole);
     } else if (pass->names.index) {

@@ -42,7 +42,7 @@ assert_answers() {
 list_definitions() {
     run_fastbt 0 -batch -iex 'set debug-file-directory /none' -ex 'info functions -n' \
         -ex 'info variables -n' -ex 'info types' -ex 'info types Far' -ex 'info variables twin' \
-        prog core
+        -ex 'info line other.cc:1' -ex 'info line library.cc:1' prog core
 }
 
 assert_answers_with_and_without_index() {
@@ -54,6 +54,7 @@ assert_answers_with_and_without_index() {
     assert_answers
     list_definitions
     assert_no_diff <(echo "$listed") <(echo "$output")
+    assert_contains "$output" 'of "other.cc" '
 }
 
 @test "names by gcc, and after dwz" {

@@ -10,6 +10,7 @@
 #include "dwarf/info/lists.h"
 #include "dwarf/info/unit_walk.h"
 #include "dwarf/line/table.h"
+#include "index/file_units.h"
 #include "index/names/hints.h"
 #include "index/sweep.h"
 
@@ -395,6 +396,35 @@ static void add_files(struct search *search, struct unit *unit, struct map *seen
     line_table_deinit(&table);
 }
 
+/* False if the module's index cannot tell which units have the file. */
+static bool add_indexed_files(struct search *search, struct map *seen)
+{
+    struct index *index = program_index(search->program, search->module);
+    u64_array offsets = {0};
+    if (!index || !search->query->file || !file_units_find(index, search->query->file, &offsets))
+        return false;
+    struct dwarf *dwarf = offsets.count ? index_dwarf(index) : NULL;
+    for (size_t i = 0; dwarf && i < offsets.count && !program_is_cancelled(search->program); i++) {
+        struct unit *unit = unit_at(&dwarf->main.info, offsets.items[i]);
+        if (unit)
+            add_files(search, unit, seen);
+    }
+    array_deinit(&offsets);
+    return true;
+}
+
+static void add_files_of_all_units(struct search *search, struct map *seen)
+{
+    struct dwarf *dwarf = dwarf_of(search->program, search->module);
+    if (!dwarf)
+        return;
+    units_expect_walk(&dwarf->main.info, program_cancel(search->program));
+    for (struct unit *unit = unit_from(&dwarf->main.info, 0);
+         unit && !program_is_cancelled(search->program); unit = unit_from(unit->home, unit->end))
+        if (unit_has_own_names(unit))
+            add_files(search, unit, seen);
+}
+
 bool sites_of_file(struct program *program, const char *name, struct arena *arena, site_array *out,
                    struct error *error)
 {
@@ -404,15 +434,9 @@ bool sites_of_file(struct program *program, const char *name, struct arena *aren
         struct search search = {program, &query, .arena = arena, .out = out};
         struct map seen = {0};
         out->count = 0;
-        for (size_t i = 0; (search.module = global_next_module(&order, &i));) {
-            struct dwarf *dwarf = dwarf_of(program, search.module);
-            if (dwarf)
-                units_expect_walk(&dwarf->main.info, program_cancel(program));
-            for (struct unit *unit = dwarf ? unit_from(&dwarf->main.info, 0) : NULL;
-                 unit && !program_is_cancelled(program); unit = unit_from(unit->home, unit->end))
-                if (unit_has_own_names(unit))
-                    add_files(&search, unit, &seen);
-        }
+        for (size_t i = 0; (search.module = global_next_module(&order, &i));)
+            if (!add_indexed_files(&search, &seen))
+                add_files_of_all_units(&search, &seen);
         map_deinit(&seen);
     }
     return question_succeeded(program, NULL, error);
