@@ -2,8 +2,9 @@
 """Compares fastbt's report, read from standard input, with live gdb's on the same core.
 
 The command, signal, thread, frame and `Backtrace stopped` lines must be equal, but for the
-departures in docs/internals/testing.md. Prints a diff and exits 1 if they are not. A line in which fastbt's
-place or value is taken instead of gdb's is an excuse; each is added to the file named by $EXCUSES.
+departures in docs/internals/testing.md. Prints a diff and exits 1 if they are not. A line in which
+fastbt's place or value is taken instead of gdb's is an excuse; each is added to the file named by
+$EXCUSES.
 """
 
 import argparse
