@@ -10,8 +10,7 @@
 
 #include "core/base/memory.h"
 
-/* The kernel takes large writes at half the cost. */
-enum { BUFFER_SIZE = 256 << 10 };
+enum { BUFFER_SIZE = 64 << 10 };
 
 bool replacement_begin(struct replacement *file, const char *path, struct error *error)
 {
