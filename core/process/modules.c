@@ -186,6 +186,13 @@ static const struct mapping *add_module_by_mappings(struct process *process,
     return last;
 }
 
+/* Anonymous memory that is shared has that path. To read it may add a page to a running process. */
+static bool is_shared_data(const struct mapping *mapping, const struct region *region)
+{
+    return region && region->flags == (PF_R | PF_W) &&
+           span_starts_with(span_of_string(mapping->path), "/dev/zero");
+}
+
 static void add_mapped_files(struct process *process)
 {
     /* If a run is no module, nor is the rest of it. */
@@ -196,6 +203,8 @@ static void add_mapped_files(struct process *process)
         if (mapping->offset || process_module_at(process, mapping->range.start))
             continue;
         const struct region *dumped = target_region_at(process->target, mapping->range.start);
+        if (is_shared_data(mapping, dumped))
+            continue;
         const bool is_whole = dumped && dumped->size == dumped->held_size;
         if (target_read(process->target, mapping->range.start, &first_byte, 1) != READ_OK) {
             if (!examined || mapping > examined)

@@ -9,7 +9,9 @@ setup_file() {
     ln -s "$FASTBT" llvm-addr2line-19
     build gcc symbolized.cc -O2 -fno-exceptions
     mv prog by-gcc
-    build clang-19 symbolized.cc -O1 -fno-exceptions
+    # LLVM never shortens a file's name that the line table has in full, as from another tree.
+    install -D "$PROGRAMS/symbolized.cc" source/symbolized.cc
+    PROGRAMS=$PWD/source build clang-19 symbolized.cc -O1 -fno-exceptions
     mv prog by-clang
 }
 

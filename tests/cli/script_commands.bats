@@ -13,7 +13,8 @@ setup_file() {
 # assert_as_in_gdb ARGUMENT...: the same output from the line "start" on.
 assert_as_in_gdb() {
     local arguments=(-batch -ex 'echo start\n' "$@" "$PROG" "$CORE")
-    gdb -nx "${arguments[@]}" 2>/dev/null | sed -n '/^start$/,$p' >expected
+    # Or else gdb's output would come after that of a later child.
+    PYTHONUNBUFFERED=1 gdb -nx "${arguments[@]}" 2>/dev/null | sed -n '/^start$/,$p' >expected
     run_fastbt 0 "${arguments[@]}"
     assert_no_diff expected <(sed -n '/^start$/,$p' <<<"$output")
 }

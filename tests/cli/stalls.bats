@@ -129,6 +129,9 @@ ended() {
     rustc -g -O -o prog "$PROGRAMS/stalls.rs"
     await_cause '^deadlock: .*in stalls::transfer waits for to\.balance .*; no thread is left to run$' ./prog transfer
     await_cause '^deadlock: .*in stalls::upgrade waits for users' ./prog upgrade
-    await_cause '^deadlock: .*holds stalls::TABLES.* and waits for stalls::TABLES' ./prog once
+    local once='holds stalls::TABLES.* and waits for stalls::TABLES'
+    # An older Once parks its waiters, so no futex names it.
+    if LC_ALL=C grep -qF 4Once10call_inner prog; then once='in stalls::load_tables waits for an initialiser to end'; fi
+    await_cause "^deadlock: .*$once" ./prog once
     await_cause '^none: none known: 1 thread waits in .*recv at stalls.rs' ./prog channel
 }

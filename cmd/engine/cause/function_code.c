@@ -7,18 +7,33 @@ void function_code_deinit(struct function_code *code)
     array_deinit(&code->instructions);
 }
 
+/* Not every function has CFI: older releases of rustc give none with `panic=abort`. */
+static bool find_bounds(const struct crash_facts *facts, struct binary *binary, uint64_t address,
+                        struct range *out)
+{
+    struct cfi_row row;
+    struct symbol symbol;
+    if (cfi_row_at(cfi_of(&facts->program->session->cfi, binary), address, &row))
+        *out = row.function;
+    else if (symbols_at(binary_symbols(binary), address, &symbol) && symbol.type == STT_FUNC)
+        *out = (struct range){symbol.address, symbol.address + symbol.size};
+    else
+        return false;
+    return range_holds(*out, address);
+}
+
 struct function_code function_code_at(const struct crash_facts *facts, const struct module *module,
                                       uint64_t address)
 {
     struct function_code code = {0};
-    struct cfi_row row;
+    struct range bounds;
     if (!module || !module->binary || !facts->process->arch->loaded_address ||
         !program_gives(facts->program, GIVES_MEMORY) || binary_plt_at(module->binary, address) ||
-        !cfi_row_at(cfi_of(&facts->program->session->cfi, module->binary), address, &row))
+        !find_bounds(facts, module->binary, address, &bounds))
         return code;
-    code.bytes = span_slice(elf_bytes_at(module->binary->elf, row.function.start), 0,
-                            row.function.end - row.function.start);
-    if (!code_list_instructions(facts->process->arch, code.bytes, row.function.start + module->bias,
+    code.bytes =
+        span_slice(elf_bytes_at(module->binary->elf, bounds.start), 0, bounds.end - bounds.start);
+    if (!code_list_instructions(facts->process->arch, code.bytes, bounds.start + module->bias,
                                 &code.instructions))
         code.instructions.count = 0;
     return code;
