@@ -27,7 +27,8 @@ test-tsan:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/tsan CC=clang CFLAGS='-g -fsanitize=thread' \
 		CPPFLAGS=-D__SANITIZE_THREAD__ test TESTS='$(or $(TESTS),tests/cli/parallel.bats tests/cli/lifetimes.bats)'
 
-$(FUZZ_BUILD)/seeds/index: tests/fuzz/seeds | $(BUILD)/fastbt
+# Some seeds are indexes, so a new format needs new ones.
+$(FUZZ_BUILD)/seeds/index: tests/fuzz/seeds index/cache/file.c | $(BUILD)/fastbt
 	$(RM) -r $(@D) && mkdir -p $(@D)
 	cd $(@D) && $(abspath $<) $(abspath $(BUILD)/fastbt)
 
