@@ -1,5 +1,7 @@
 #include "cmd/trace/scan.h"
 
+#include "core/base/hex.h"
+
 static bool is_space(uint8_t byte)
 {
     return byte == ' ' || byte == '\t';
@@ -135,10 +137,7 @@ bool scan_build_id(struct cursor *in, struct arena *arena, struct span *out)
         digits++;
     if (!digits || digits % 2)
         return false;
-    uint8_t *bytes = arena_allocate(arena, digits / 2);
-    for (size_t i = 0; i < digits; i++)
-        bytes[i / 2] = (uint8_t)(bytes[i / 2] * 16 + hex_value(cursor_u8(in)));
-    *out = (struct span){bytes, digits / 2};
+    *out = bytes_of_hex(arena_text(arena, cursor_bytes(in, digits)), arena);
     return true;
 }
 

@@ -257,11 +257,6 @@ static struct native_activity native_activity_of(const struct crash_facts *facts
 
 /* Scripts */
 
-static bool is_outside_standard_library(const struct script_frame *frame)
-{
-    return frame->function && !frame->is_of_library;
-}
-
 static void take_script_wait(const struct crash_facts *facts, size_t thread,
                              struct script_frames frames, struct activity *activity)
 {
@@ -293,7 +288,7 @@ static void add_scripts(const struct crash_facts *facts, size_t thread, size_t o
     AUTO_BUFFER names = {0};
     size_t count = 0;
     array_each (frame, &frames) {
-        if (!is_outside_standard_library(frame) || (count++ >= SIGNED_FUNCTIONS && frame != own))
+        if (!script_may_be_own(frame) || (count++ >= SIGNED_FUNCTIONS && frame != own))
             continue;
         buffer_format(&names, "%s%s in %s", first ? " from " : "", frame->function,
                       path_basename(frame->file));

@@ -1,5 +1,6 @@
 #include "cmd/engine/cause/function_code.h"
 
+#include "cmd/engine/program/function_extent.h"
 #include "core/elf/demangle.h"
 
 void function_code_deinit(struct function_code *code)
@@ -7,30 +8,17 @@ void function_code_deinit(struct function_code *code)
     array_deinit(&code->instructions);
 }
 
-/* Not every function has CFI: older releases of rustc give none with `panic=abort`. */
-static bool find_bounds(const struct crash_facts *facts, struct binary *binary, uint64_t address,
-                        struct range *out)
-{
-    struct cfi_row row;
-    struct symbol symbol;
-    if (cfi_row_at(cfi_of(&facts->program->session->cfi, binary), address, &row))
-        *out = row.function;
-    else if (symbols_at(binary_symbols(binary), address, &symbol) && symbol.type == STT_FUNC)
-        *out = (struct range){symbol.address, symbol.address + symbol.size};
-    else
-        return false;
-    return range_holds(*out, address);
-}
-
 struct function_code function_code_at(const struct crash_facts *facts, const struct module *module,
                                       uint64_t address)
 {
     struct function_code code = {0};
-    struct range bounds;
+    struct function_extent extent;
     if (!module || !module->binary || !facts->process->arch->loaded_address ||
         !program_gives(facts->program, GIVES_MEMORY) || binary_plt_at(module->binary, address) ||
-        !find_bounds(facts, module->binary, address, &bounds))
+        !function_extent_at(facts->program->session, module->binary, address, &extent) ||
+        extent.may_be_data || !range_holds(extent.range, address))
         return code;
+    const struct range bounds = extent.range;
     code.bytes =
         span_slice(elf_bytes_at(module->binary->elf, bounds.start), 0, bounds.end - bounds.start);
     if (!code_list_instructions(facts->process->arch, code.bytes, bounds.start + module->bias,

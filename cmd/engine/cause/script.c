@@ -27,7 +27,7 @@ static bool is_launcher(const struct script_frame *frame)
            strcmp(frame->function, "<module>") == 0;
 }
 
-static bool may_be_own(const struct script_frame *frame)
+bool script_may_be_own(const struct script_frame *frame)
 {
     return frame->function && !frame->is_of_library;
 }
@@ -37,7 +37,8 @@ static const struct script_frame *entry_frame(struct script_frames frames)
 {
     const struct script_frame *entry = NULL;
     array_each (frame, &frames)
-        if (may_be_own(frame) && !(entry && script_is_installed(entry) && is_launcher(frame)))
+        if (script_may_be_own(frame) &&
+            !(entry && script_is_installed(entry) && is_launcher(frame)))
             entry = frame;
     return entry;
 }
@@ -52,7 +53,8 @@ const struct script_frame *own_script_frame(const struct crash_facts *facts,
     const struct span home = package_of(entry, &entry_path);
     for (const struct script_frame *frame = frames.items; frame <= entry; frame++) {
         /* Libraries compile code from strings, under names such as <string>. */
-        if (!may_be_own(frame) || (*frame->file == '<' && strcmp(frame->file, entry->file) != 0))
+        if (!script_may_be_own(frame) ||
+            (*frame->file == '<' && strcmp(frame->file, entry->file) != 0))
             continue;
         const unsigned roles = roles_of(facts, (struct frame_names){.source = frame->file});
         if (roles & ROLE_DEPENDENCY)

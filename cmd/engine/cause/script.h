@@ -10,6 +10,8 @@ const struct script_frame *own_script_frame(const struct crash_facts *facts,
                                             struct script_frames frames);
 /* As in "load in app.py". */
 const char *script_function_name(const struct script_frame *frame, struct arena *arena);
+/* Whether it has a name, and lies outside the standard library. */
+bool script_may_be_own(const struct script_frame *frame);
 /* Whether it is in an installed package or a vendored tree. */
 bool script_is_installed(const struct script_frame *frame);
 /* `stored` is kept unless the stack has scripts. */

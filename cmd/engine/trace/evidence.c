@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "cmd/engine/program/function_extent.h"
 #include "core/arch/code.h"
 
 enum { LONGEST_CALL = 8, LONGEST_DECODED = 1 << 20 };
@@ -84,16 +85,11 @@ static bool starts_stack(const struct arch *arch, const struct elf_file *elf, ui
 static bool function_around(struct trace_resolver *resolver, struct binary *binary,
                             uint64_t address, struct range *out)
 {
-    struct cfi_row row;
-    struct symbol symbol;
-    if (cfi_row_at(cfi_of(&resolver->session->cfi, binary), address, &row)) {
-        *out = row.function;
-        return !row.is_signal_frame; /* glibc starts that one's FDE a byte early */
-    }
-    if (!symbols_at(binary_symbols(binary), address, &symbol) || !symbol.size)
+    struct function_extent extent;
+    if (!function_extent_at(resolver->session, binary, address, &extent))
         return false;
-    *out = (struct range){symbol.address, saturating_add(symbol.address, symbol.size)};
-    return true;
+    *out = extent.range;
+    return !extent.is_signal_frame;
 }
 
 /* Where instructions vary in length, only decoding from the function's start shows where they lie.
