@@ -164,6 +164,8 @@ static void index_unit(void *context, struct unit *unit, size_t worker)
         return;
     struct builder *plain = builder_for(pass->plain.index, unit);
     struct builder *detailed = builder_for(pass->detailed.index, unit);
+    if (plain)
+        plain->is_for_complete_index = true;
     if (plain && pass->plain.index->has_printer) {
         plain->for_whole_types = builder_create(unit, plain->pool, NULL, RECORD_LOCALS);
         plain->for_whole_types->has_printer = pass->plain.index->has_printer;

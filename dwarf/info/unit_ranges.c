@@ -76,6 +76,27 @@ void dwarf_hinted_offsets(struct dwarf *dwarf, uint64_t address, u64_array *out)
     pthread_mutex_unlock(&dwarf->search_lock);
 }
 
+static void add_function_ranges(struct unit *unit, range_array *out)
+{
+    struct unit_functions functions = {.unit = unit};
+    unit_functions_list_all(&functions);
+    array_each (function, &functions.items)
+        array_push(out, function->range);
+    unit_functions_deinit(&functions);
+}
+
+/* The code of a partial unit belongs to the unit that imports it. */
+static void add_imported_ranges(const struct die *root, range_array *out)
+{
+    enum { MOST_IMPORTS = 16 };
+    struct die child, imported;
+    size_t count = 0;
+    die_each_child (&child, root)
+        if (child.tag == DW_TAG_imported_unit && count++ < MOST_IMPORTS &&
+            die_follow(&child, AT_IMPORT, &imported) && imported.tag == DW_TAG_partial_unit)
+            add_function_ranges(imported.unit, out);
+}
+
 /* Old compilers, and DWARF that is written by hand, give a unit no ranges of its own. */
 static void read_unit_ranges(struct unit *unit, range_array *out)
 {
@@ -88,11 +109,8 @@ static void read_unit_ranges(struct unit *unit, range_array *out)
         (unit->version < 4 || !die_has(&root, AT_PRODUCER) || die_has(&root, AT_LOW_PC)) &&
         !die_has(&root, AT_RANGES) && !die_has(&root, AT_HIGH_PC);
     if (lacks_ranges) {
-        struct unit_functions functions = {.unit = unit};
-        unit_functions_list_all(&functions);
-        array_each (function, &functions.items)
-            array_push(out, function->range);
-        unit_functions_deinit(&functions);
+        add_function_ranges(unit, out);
+        add_imported_ranges(&root, out);
     }
     ranges_normalize(out);
 }

@@ -8,7 +8,7 @@
 #define MAGIC "FASTBTIX"
 
 /* Raise the version with any change to what a record holds, or to how it is derived. */
-enum { FORMAT_VERSION = 29 };
+enum { FORMAT_VERSION = 30 };
 
 /* The magic, version, completeness, stamps, size of each part, and checksum. */
 enum { HEADER_SIZE = 8 + 4 + 4 + 8 + 4 + 4 * sizeof(struct digest) + 8 * PART_COUNT + 4 };

@@ -198,8 +198,11 @@ static uint64_t add_namespace(struct walk *walk, const struct die *die, struct e
 {
     const uint64_t key = key_of(walk, die, scope);
     add(walk, die, scope, (struct unit_name){key, .kind = NAME_NAMESPACE, NAME_IS_DEFINED});
-    if (key && die_has(die, AT_EXPORT_SYMBOLS))
-        array_push(&walk->out->directives, (struct directive){scope.key, key, 0});
+    if (key && die_has(die, AT_EXPORT_SYMBOLS)) {
+        array_push(&walk->out->directives, (struct directive){scope.key, .used = key});
+        array_push(&walk->out->directives,
+                   (struct directive){key_of_inside(scope.key), .used = key});
+    }
     scope.is_anonymous |= !key;
     scope.is_library |= key == name_key("std") || key == name_key("__gnu_cxx");
     scope.key = key ?: scope.key;
@@ -230,7 +233,8 @@ static void add_alias(struct walk *walk, const struct die *die, struct enclosing
     if (used)
         array_push(&walk->out->directives,
                    (struct directive){name_key_in(scope.key, name_part_hash(span_of_string(name))),
-                                      used, (uint32_t)die_number(die, AT_DECL_LINE)});
+                                      used, (uint32_t)die_number(die, AT_DECL_LINE), die_key(die),
+                                      name});
 }
 
 static void add_template_parameter(struct walk *walk, const struct die *die, struct enclosing scope)
@@ -248,17 +252,29 @@ static bool lends_names(const struct walk *walk, const struct die *imported)
            (imported->tag == DW_TAG_compile_unit && !walk->has_scopes);
 }
 
+static void add_directive(struct walk *walk, const struct die *die, const struct die *namespace,
+                          struct enclosing scope)
+{
+    const uint64_t used = key_by_parents(walk, namespace);
+    if (!used || used == scope.key)
+        return;
+    array_push(&walk->out->directives,
+               (struct directive){scope.key, used, (uint32_t)die_number(die, AT_DECL_LINE),
+                                  die_key(die), die_string(namespace, AT_NAME)});
+    uint64_t outer = GLOBAL_SCOPE;
+    for (const char *rest = buffer_text(&walk->text); *rest;) {
+        outer = name_key_in(outer, name_part_hash(name_next_part(&rest)));
+        array_push(&walk->out->directives, (struct directive){key_of_inside(outer), .used = used});
+    }
+}
+
 static void add_import(struct walk *walk, const struct die *die, struct enclosing scope)
 {
     struct die imported;
     if (!die_follow(die, AT_IMPORT, &imported))
         return;
     if (die->tag == DW_TAG_imported_module) {
-        const uint64_t used = key_by_parents(walk, &imported);
-        if (used && used != scope.key)
-            array_push(
-                &walk->out->directives,
-                (struct directive){scope.key, used, (uint32_t)die_number(die, AT_DECL_LINE)});
+        add_directive(walk, die, &imported, scope);
     } else if (lends_names(walk, &imported) &&
                !map_get(&walk->imported, die_key(&imported)).number) {
         map_put_number(&walk->imported, die_key(&imported), 1);

@@ -51,9 +51,18 @@ struct unit_name {
  * using-declaration or a namespace's alias: `scope` is the new name, and stands for `used`. */
 struct directive {
     uint64_t scope, used;
-    uint32_t line; /* 0 if unknown; a table does not keep it */
+    /* A table keeps none of these. */
+    uint32_t line; /* 0 if unknown */
+    uint64_t die_key;
+    const char *last_part; /* of the name that it uses; may be NULL */
 };
 typedef ARRAY(struct directive) directive_array;
+
+/* A directive with this for its `scope` only says that `used` lies somewhere in the namespace. */
+static inline uint64_t key_of_inside(uint64_t namespace)
+{
+    return name_key_in(namespace, UINT64_MAX);
+}
 
 struct unit_names {
     ARRAY(struct unit_name) names;

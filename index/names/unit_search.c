@@ -70,8 +70,7 @@ static bool dwarf_may_have_name(struct dwarf *dwarf, struct span identifier)
     return false;
 }
 
-/* The pool has linkage names. A mangled one gives the identifier's length first, and one from an
- * `asm` label may add an ending, as in `open64`. */
+/* The pool has linkage names. A mangled one gives the identifier's length first. */
 static bool holds_linkage_name(struct span bytes, struct span identifier)
 {
     char length[24];

@@ -125,7 +125,7 @@ void names_directives(struct index *index, uint64_t unit_offset, directive_array
         for (struct cursor in = cursor_over(pool_get(&index->pool, entry->entity));
              cursor_left(&in);) {
             const uint64_t scope = cursor_u64(&in), used = cursor_u64(&in);
-            array_push(out, (struct directive){scope, used, 0});
+            array_push(out, (struct directive){scope, .used = used});
         }
     }
     array_deinit(&entries);

@@ -1,5 +1,6 @@
 /* What the copies of a function share: its names, and its variables' names and types. */
 #include "core/base/leb.h"
+#include "core/elf/demangle.h"
 #include "index/records/naming.h"
 
 uint64_t string_note_key(const struct die *die, enum slot slot, enum string_note kind)
@@ -158,6 +159,17 @@ static pool_id origin_in_llvm_terms(struct builder *builder, const struct die *f
     return pool_add(builder->pool, buffer_span(blob));
 }
 
+/* A complete index refuses a name that its pool lacks, and an `asm` label need not hold it. */
+static void keep_name_behind_label(struct builder *builder, const struct die *function,
+                                   pool_id symbol)
+{
+    struct die storage;
+    if (builder->is_for_complete_index && symbol &&
+        !(language_is_cxx(builder->unit->language) &&
+          is_mangled_cxx(pool_string(builder->pool, symbol) ?: "")))
+        builder_string(builder, die_inherit(function, AT_NAME, &storage), AT_NAME);
+}
+
 /* `named` is `concrete`, or its origin if that gives the same. */
 static void name_function(struct builder *builder, const struct die *concrete,
                           const struct die *named, struct abstract *out)
@@ -166,7 +178,9 @@ static void name_function(struct builder *builder, const struct die *concrete,
     blob->size = 0;
     const bool is_for_frames = builder->detail == RECORD_ARGUMENTS;
     out->definition = is_for_frames ? definition_of(builder, named) : 0;
-    buffer_uleb(blob, needs_name(builder, concrete) ? builder_symbol(builder, named) : 0);
+    const pool_id symbol = needs_name(builder, concrete) ? builder_symbol(builder, named) : 0;
+    keep_name_behind_label(builder, named, symbol);
+    buffer_uleb(blob, symbol);
     const pool_id shown = is_for_frames ? shown_name(builder, concrete) : 0;
     buffer_uleb(blob, shown);
     buffer_uleb(blob, out->definition);

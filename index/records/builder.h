@@ -86,6 +86,8 @@ struct builder {
     uint64_t cut_types; /* how often the limit on that has shortened one */
     ARRAY(struct new_aggregate) new_aggregates;
 
+    bool is_for_complete_index;
+
     /* Of the record being made. */
     uint64_t entry; /* the function's entry point */
     struct buffer call_sites;

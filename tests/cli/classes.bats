@@ -106,3 +106,92 @@ frame apply level 3 -q print hidden + far => 21
 END
     done
 }
+
+@test "a later using changes no name, and a directive hides only what lies outside its namespace" {
+    cat >prog.cc <<'END'
+int early = 1, late = 2, nearer = 3, own = 4;
+namespace other { int late = 20, own = 40, only = 50, twice = 60, first = 70; }
+namespace third { int twice = 61, early = 10, first = 71; }
+namespace app {
+int own = 41;
+namespace detail { inline namespace v1 { int nearer = 30; } }
+int fail()
+{
+    using namespace other;
+    int sum = *(volatile int *)0 + ::late + own + only + twice + early;
+    using other::late;
+    using third::twice;
+    using namespace third;
+    return sum + late + twice;
+}
+namespace inner {
+using namespace other;
+int enter()
+{
+    using namespace detail;
+    return fail() + own + nearer;
+}
+}
+}
+template <class T> int generic()
+{
+    using other::late;
+    return app::inner::enter() + late;
+}
+int main() { return generic<int>(); }
+END
+    local compiler doubt="depends on a \`using' whose line gcc does not record; qualify the name."
+    for compiler in clang++ g++; do
+        "$compiler" -g -w -o prog prog.cc
+        crash ./prog
+        assert_answers <<'END'
+print late => 2
+print twice => 60
+print early => 1
+print own => 41
+print first => 70
+frame apply level 1 -q print own => 41
+frame apply level 1 -q print nearer => 30
+END
+    done
+    assert_answers <<<"frame apply level 2 -q print late => late $doubt"
+    rm prog.cc
+    assert_answers <<END
+print late => late $doubt
+print twice => twice $doubt
+print ::late + other::late => 22
+print early + own + only + first => 162
+frame apply level 1 -q print nearer => nearer $doubt
+END
+}
+
+@test "a name may be another dialect's keyword, and a method is no plain function" {
+    cat >prog.cc <<'END'
+double decltype(int number) { return number; }
+char alignof(long) { return 1; }
+short typeof(int) { return 2; }
+float not(int) { return 3; }
+int nullptr = 7, restrict = 8;
+struct Item { int get(int) { return 1; } static int make(int) { return 2; } } item;
+int (Item::*method)(int) = &Item::get, (*plain)(int) = Item::make;
+int main() { return *(volatile int *)0; }
+END
+    g++ -std=c++98 -fno-operator-names -g -w -o prog prog.cc
+    crash ./prog
+    assert_answers <<'END'
+whatis decltype(5) => type = double
+whatis alignof(5) => type = char
+whatis typeof(5) => type = short
+whatis not(5) => type = float
+print nullptr + restrict => 15
+whatis __decltype(5) => type = int
+print (int (int))Item::get => Invalid cast.
+print (int (int))item.get => Invalid cast.
+print (int (&)(int))Item::get => Invalid cast.
+print (int (int))method => Invalid cast.
+print (int (int))plain => Invalid cast.
+print (Item)main => Invalid cast.
+print (long (int))Item::make => {long (int)} ADDRESS <Item::make(int)>
+print (void *)item.get => (void *) ADDRESS <Item::get(int)>
+END
+}

@@ -117,17 +117,56 @@ struct Shape { __attribute__((always_inline)) int area() { return *nowhere; } };
 int counter;
 }
 INLINED int only_inlined() { *nowhere = 1; return space::Shape().area(); }
-int main() { return only_inlined(); }
+extern "C" int user();
+int main() { return only_inlined() + user(); }
 END
-    g++ -g -O1 -o prog prog.cc
+    cat >label.c <<'END'
+extern volatile int *nowhere;
+static inline int labelled(void) __asm__("other_text");
+static inline __attribute__((always_inline)) int labelled(void) { return *nowhere; }
+int user(void) { return labelled() + 1; }
+END
+    clang -g -O1 -c label.c
+    g++ -g -O1 -o prog prog.cc label.o
     local state
     for state in unindexed indexed; do
         [[ $state == unindexed ]] || run_fastbt 0 index prog
         run_fastbt 1 -batch -ex 'set listsize 1' -ex 'list only_inlined' -ex 'list area' \
-            -ex 'list space::counter' -ex 'list space::Shape' -ex 'list only_inline' prog
-        assert_equal "$(cut -f1 <<<"$output" | xargs)" '7 4 5 4'
+            -ex 'list space::counter' -ex 'list space::Shape' -ex 'list labelled' \
+            -ex 'list only_inline' prog
+        assert_equal "$(cut -f1 <<<"$output" | xargs)" '7 4 5 4 3'
         assert_contains "$stderr" 'Function "only_inline" not defined.'
     done
+}
+
+@test "code that no function describes still sees its own unit's names first" {
+    echo 'static int level __attribute__((used)) = 99; void fail(void); int main(void) { fail(); }' >first.c
+    cat >second.s <<'END'
+.globl fail
+fail: ud2
+end:
+.section .debug_abbrev
+.byte 1, 0x3c, 1, 0, 0                              # a partial unit
+.byte 2, 0x2e, 0, 0x03, 0x08, 0x11, 1, 0x12, 1, 0, 0  # a function: name, low and high pc
+.byte 3, 0x11, 1, 0x13, 0x0b, 0, 0                  # a unit: language
+.byte 4, 0x3d, 0, 0x18, 0x10, 0, 0                  # an import
+.byte 5, 0x24, 0, 0x03, 0x08, 0x0b, 0x0b, 0x3e, 0x0b, 0, 0  # a base type: name, size, encoding
+.byte 6, 0x27, 0, 0x03, 0x08, 0x49, 0x10, 0x1c, 0x0b, 0, 0, 0  # a constant: name, type, value
+.section .debug_info
+.long 2f - 1f
+1: .short 4; .long .debug_abbrev; .byte 8
+partial: .byte 1, 2; .string "fail"; .quad fail, end; .byte 0
+2: .long 4f - 3f
+3: .short 4; .long .debug_abbrev; .byte 8, 3, 2, 4; .long partial
+type: .byte 5; .string "int"; .byte 4, 5, 6; .string "level"; .long type; .byte 23, 0
+4:
+END
+    [[ $(uname -m) == x86_64 ]] || sed -i 's/ud2/.long 0/; s/#.*//' second.s
+    gcc -g -c first.c
+    gcc -Wa,--noexecstack -o prog first.o second.s
+    crash ./prog
+    ask 0 'print level' up 'print level'
+    assert_equal "$(grep '^\$' <<<"$output" | xargs)" "\$1 = 23 \$2 = 99"
 }
 
 @test "a script's repeated look-ups follow the frame and the program" {

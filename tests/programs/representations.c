@@ -21,6 +21,14 @@ struct __attribute__((packed)) tight {
     char tag;
     int number;
 } tight;
+struct {
+    char tag;
+    int number __attribute__((packed));
+    long after;
+} partly_tight;
+struct __attribute__((packed)) {
+    unsigned low : 20, middle : 20, high : 24;
+} tight_bits;
 
 struct {
     char tag;

@@ -120,6 +120,8 @@ static struct value cast_dynamically(const struct evaluator *evaluator, const st
 static struct value cast_reference(const struct evaluator *evaluator, enum node_kind kind,
                                    const struct type *type, struct value value)
 {
+    if (!value.error && class_of_method(value.type))
+        return failure(evaluator, "Invalid cast.");
     const struct type *pointer =
         type_pointer_to(evaluator->scope.context->program, type_strip(type)->target);
     value = cast(evaluator, kind, pointer, address_of(evaluator, value));
@@ -175,6 +177,14 @@ static bool decays(const struct type *type)
     return kind_of(type) == TYPE_FUNCTION || (kind_of(type) == TYPE_ARRAY && !is_vector(type));
 }
 
+/* A method is no plain function, and a pointer's own bytes are not the code that it points to. */
+static bool may_be_taken_for_function(const struct type *type)
+{
+    const enum type_kind kind = kind_of(type);
+    return !class_of_method(type) && kind != TYPE_METHOD_POINTER && kind != TYPE_MEMBER_POINTER &&
+           kind != TYPE_POINTER;
+}
+
 struct value cast(const struct evaluator *evaluator, enum node_kind kind, const struct type *type,
                   struct value value)
 {
@@ -190,7 +200,9 @@ struct value cast(const struct evaluator *evaluator, enum node_kind kind, const 
         value = operand(evaluator, value);
         return value.error ? value : cast_dynamically(evaluator, type, value);
     }
-    if (to == TYPE_FLOAT && decays(value.type))
+    if ((to == TYPE_FLOAT && decays(value.type)) ||
+        (to == TYPE_FUNCTION && !may_be_taken_for_function(value.type)) ||
+        (type_is_class(type) && kind_of(value.type) == TYPE_FUNCTION))
         return failure(evaluator, "Invalid cast.");
     if (to == TYPE_FUNCTION && kind_of(value.type) == TYPE_FUNCTION)
         return retyped(type, value);

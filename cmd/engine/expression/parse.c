@@ -113,6 +113,12 @@ static struct node *parse_keyword(struct parser *parser)
     return take_token(parser, "dynamic_cast") ? parse_named_cast(parser, NODE_DYNAMIC_CAST) : NULL;
 }
 
+static struct node *parse_named(struct parser *parser)
+{
+    struct node *node = parse_name(parser);
+    return node->kind == NODE_TYPE ? parse_after_specifiers(parser, node->type) : node;
+}
+
 static struct node *parse_primary(struct parser *parser)
 {
     struct node *node = parse_literal(parser) ?: parse_keyword(parser);
@@ -127,10 +133,7 @@ static struct node *parse_primary(struct parser *parser)
     if (take_token(parser, "{"))
         return parse_braced(parser);
     const struct type *type = parse_specifiers(parser);
-    if (type)
-        return parse_after_specifiers(parser, type);
-    node = parse_name(parser);
-    return node->kind == NODE_TYPE ? parse_after_specifiers(parser, node->type) : node;
+    return type ? parse_after_specifiers(parser, type) : parse_named(parser);
 }
 
 static struct node *parse_member(struct parser *parser, enum node_kind kind,
@@ -211,6 +214,8 @@ static struct node *parse_measured(struct parser *parser, enum node_kind kind)
 
 static struct node *parse_prefixed(struct parser *parser)
 {
+    if (opens_name_like_keyword(parser))
+        return parse_suffixes(parser, parse_named(parser));
     const char sign = is_token(parser->at, "not")     ? '!'
                       : is_token(parser->at, "compl") ? '~'
                                                       : *parser->at;

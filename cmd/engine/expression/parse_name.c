@@ -208,6 +208,27 @@ static struct node *parse_in_file(struct parser *parser, const char *whole)
                           last ? last + 2 : name);
 }
 
+bool opens_name_like_keyword(const struct parser *parser)
+{
+    const struct name_scope *scope = &parser->evaluator->scope;
+    const uint16_t language = scope->frame ? scope->frame->info->record.language : 0;
+    const bool is_since_cxx11 = language_is_cxx(language) && language != DW_LANG_C_plus_plus &&
+                                language != DW_LANG_C_plus_plus_03;
+    const char *at = parser->at;
+    if (speaks_rust(parser->evaluator) || !identifier_length(at))
+        return false;
+    const char *word = arena_format(parser->arena, "%.*s", (int)identifier_length(at), at);
+    /* Go is read as C, but does not share its keywords. */
+    if (language == DW_LANG_Go && (is_type_keyword(at) || is_token(at, "sizeof")))
+        return lookup_local(scope, word, &(struct value){0});
+    if (is_token(at, "decltype") || is_token(at, "alignof") || is_token(at, "nullptr"))
+        return !is_since_cxx11 && is_declared_nearby(scope, word);
+    /* Of GNU's dialects and of C99; and those that -fno-operator-names frees. */
+    return (is_token(at, "typeof") || is_token(at, "restrict") || is_token(at, "not") ||
+            is_token(at, "compl") || is_token(at, "bitand")) &&
+           is_declared_nearby(scope, word);
+}
+
 static bool is_known(const struct parser *parser, const char *name)
 {
     struct value value;

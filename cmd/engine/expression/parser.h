@@ -64,6 +64,9 @@ struct node *parse_dollar(struct parser *parser);
 /* parse_name.c */
 /* Consumes a name with its scopes and template arguments. */
 const char *take_name(struct parser *parser);
+/* Whether a keyword is next which, in the program's own language or dialect, is one of its names.
+ */
+bool opens_name_like_keyword(const struct parser *parser);
 /* A value, or a type without its declarator. */
 struct node *parse_name(struct parser *parser);
 /* NULL if there is none. */

@@ -2,6 +2,7 @@
  * `using`. No record has these, so they are read from DWARF. */
 #include "cmd/engine/lookup/call.h"
 #include "cmd/engine/lookup/scopes.h"
+#include "cmd/engine/lookup/written_using.h"
 #include "dwarf/info/unit_ranges.h"
 #include "index/records/builder.h"
 
@@ -43,14 +44,53 @@ static bool is_reached(const struct frame *frame, uint64_t line)
     return !frame->location->line || line <= frame->location->line;
 }
 
-/* gcc 12 gives each `using` the last line of its function, and lists a block's last first. */
-static void mend_gcc_directives(directive_array *directives, size_t first)
+/* 0 if it is unknown. */
+static uint64_t first_line_of(const struct die *function)
 {
-    for (size_t low = first, high = directives->count; low < high; low++) {
-        const struct directive early = directives->items[--high], late = directives->items[low];
-        directives->items[low] = (struct directive){early.scope, early.used, 0};
-        directives->items[high] = (struct directive){late.scope, late.used, 0};
+    struct die storage;
+    const struct die *holder = die_inherit(function, AT_DECL_LINE, &storage);
+    return holder ? die_number(holder, AT_DECL_LINE) : 0;
+}
+
+/* gcc 12 gives each `using` the last line of its function. Takes the true one from the source, if
+ * all that may be it lie on one side of the frame's line. */
+static bool place_by_source(const struct name_scope *scope, const struct die *function,
+                            struct directive *directive)
+{
+    const uint64_t first = first_line_of(function);
+    uint32_t earliest = 0, latest = 0;
+    array_each (using, usings_in_source(scope)) {
+        if (using->line < first || using->line > directive->line || !directive->last_part ||
+            !using_ends_in(using, directive->last_part))
+            continue;
+        earliest = earliest ?: using->line;
+        latest = using->line;
     }
+    if (!latest || is_reached(scope->frame, earliest) != is_reached(scope->frame, latest))
+        return false;
+    directive->line = latest;
+    return true;
+}
+
+/* Leaves those of one block's directives, from `first` on, that may be in force, in the order of
+ * the source. gcc lists the last first. */
+static void keep_those_in_force(const struct name_scope *scope, const struct die *function,
+                                bool is_from_gcc, directive_array *directives, size_t first)
+{
+    directive_array kept = {0};
+    bool takes_unplaced = !scope->last_using;
+    for (size_t i = first; i < directives->count; i++) {
+        struct directive *directive = &directives->items[i];
+        const bool is_placed = !is_from_gcc || is_reached(scope->frame, directive->line) ||
+                               place_by_source(scope, function, directive);
+        takes_unplaced |= directive->die_key == scope->last_using;
+        if (is_placed ? is_reached(scope->frame, directive->line) : takes_unplaced)
+            array_push(&kept, *directive);
+    }
+    directives->count = first;
+    for (size_t i = 0; i < kept.count; i++)
+        array_push(directives, kept.items[is_from_gcc ? kept.count - 1 - i : i]);
+    array_deinit(&kept);
 }
 
 /* Innermost first. NULL if the frame has no DWARF. */
@@ -70,8 +110,7 @@ static struct builder *read_local_names(const struct name_scope *scope,
     for (size_t i = blocks.count; i--;) {
         const size_t first = out->directives.count;
         read_block(blocks.items[i], !i && choice == ALL_BLOCKS, out);
-        if (builder->is_from_gcc)
-            mend_gcc_directives(&out->directives, first);
+        keep_those_in_force(scope, blocks.items, builder->is_from_gcc, &out->directives, first);
     }
     array_deinit(&blocks);
     return builder;
@@ -92,9 +131,59 @@ void list_local_directives(const struct name_scope *scope, const struct name_que
     if (frame_hides_names(scope))
         read_local_names(scope, query, OPEN_BLOCKS, &names);
     array_each (directive, &names.directives)
-        if (is_reached(scope->frame, directive->line))
-            array_push(out, *directive);
+        array_push(out, *directive);
     unit_names_deinit(&names);
+}
+
+static directive_array directives_of_frame(const struct name_scope *scope)
+{
+    directive_array directives = {0};
+    if (!frame_hides_names(scope))
+        return directives;
+    struct name_query query = query_from(scope, "::", ALL_KINDS);
+    list_local_directives(scope, &query, &directives);
+    array_deinit(&query.keys);
+    return directives;
+}
+
+void list_unplaced_usings(const struct name_scope *scope, u64_array *out)
+{
+    directive_array directives = directives_of_frame(scope);
+    array_each (directive, &directives)
+        if (!is_reached(scope->frame, directive->line))
+            array_push(out, directive->die_key);
+    array_deinit(&directives);
+}
+
+const char *find_unrecorded_using(const struct name_scope *scope, const char *name)
+{
+    const struct frame *frame = scope->frame;
+    if (!frame || !language_is_cxx(frame->info->record.language) ||
+        !strchr(frame->location->function ?: "", '<'))
+        return NULL;
+    const struct written_using *last = NULL;
+    array_each (using, usings_in_source(scope))
+        if (!using->is_directive && using->line <= frame->location->line &&
+            using_ends_in(using, name))
+            last = using;
+    struct call call;
+    if (!last || !read_call(frame, &call) || !call.builder->is_from_gcc)
+        return NULL;
+    die_array blocks = {0};
+    list_blocks(call.builder, frame, &blocks);
+    const uint64_t first = blocks.count ? first_line_of(blocks.items) : 0;
+    array_deinit(&blocks);
+    return first && last->line >= first ? last->name : NULL;
+}
+
+static bool is_in_force(const struct name_scope *scope, const struct die *using)
+{
+    directive_array directives = directives_of_frame(scope);
+    bool is_listed = false;
+    array_each (directive, &directives)
+        is_listed |= directive->die_key == die_key(using);
+    array_deinit(&directives);
+    return is_listed;
 }
 
 enum declared { NOT_DECLARED, AS_VARIABLE, AS_OTHER };
@@ -109,19 +198,20 @@ static bool has_enumerator(const struct die *enumeration, const char *name)
 }
 
 /* C++ compilers put the enumerations of all blocks in the function, where they prove nothing. */
-static bool declares_other_value(const struct call *call, const struct die *block,
+static bool declares_other_value(const struct name_scope *scope, const struct die *block,
                                  const struct die *die, const char *name)
 {
     struct die used;
-    const bool is_earlier = is_reached(&call->frame, die_number(die, AT_DECL_LINE));
     if (die->tag == DW_TAG_enumeration_type)
-        return is_earlier && block->tag == DW_TAG_lexical_block && !die_has(die, AT_ENUM_CLASS) &&
+        return is_reached(scope->frame, die_number(die, AT_DECL_LINE)) &&
+               block->tag == DW_TAG_lexical_block && !die_has(die, AT_ENUM_CLASS) &&
                has_enumerator(die, name);
-    return die->tag == DW_TAG_imported_declaration && (is_earlier || call->builder->is_from_gcc) &&
-           !die_has(die, AT_NAME) && follow_alias(die, &used) && is_named(&used, name);
+    return die->tag == DW_TAG_imported_declaration && !die_has(die, AT_NAME) &&
+           follow_alias(die, &used) && is_named(&used, name) && is_in_force(scope, die);
 }
 
-static enum declared how_block_declares(const struct call *call, struct die block, const char *name)
+static enum declared how_block_declares(const struct name_scope *scope, struct die block,
+                                        const char *name)
 {
     struct die child;
     int hops = 0;
@@ -130,7 +220,7 @@ static enum declared how_block_declares(const struct call *call, struct die bloc
             if ((child.tag == DW_TAG_variable || child.tag == DW_TAG_formal_parameter) &&
                 is_named(&child, name))
                 return AS_VARIABLE;
-            if (declares_other_value(call, &block, &child, name))
+            if (declares_other_value(scope, &block, &child, name))
                 return AS_OTHER;
         }
     } while (++hops < MAX_ORIGIN_HOPS && die_follow_origin(&block, &block));
@@ -146,7 +236,7 @@ bool block_hides_variable(const struct name_scope *scope, const char *name)
     enum declared declared = NOT_DECLARED;
     list_blocks(call.builder, scope->frame, &blocks);
     for (size_t i = blocks.count; i-- && declared == NOT_DECLARED;)
-        declared = how_block_declares(&call, blocks.items[i], name);
+        declared = how_block_declares(scope, blocks.items[i], name);
     array_deinit(&blocks);
     return declared == AS_OTHER;
 }

@@ -1,6 +1,7 @@
 /* The order of a look-up: what is near and cheap goes first, and a search of everything last. */
 #include "cmd/engine/lookup/scopes.h"
 #include "dwarf/info/names.h"
+#include "dwarf/info/unit_ranges.h"
 
 enum { MAX_QUALIFIERS = 64 };
 
@@ -182,11 +183,35 @@ static bool resolve_widely(const struct name_scope *scope, const struct name_que
             take_undefined(scope, query, &match, false, out));
 }
 
+/* Code can be a unit's though none of its functions has it. No record tells of that, so DWARF is
+ * read only once the frame's module is known to have the name. */
+static void prefer_unit_of_code(const struct name_scope *scope, struct name_query query,
+                                struct meaning *meaning)
+{
+    const struct pc_info *info = scope->frame->info;
+    struct dwarf *dwarf =
+        meaning->is_value && meaning->match.index && meaning->match.module == info->module
+            ? index_dwarf(meaning->match.index)
+            : NULL;
+    const struct unit *unit =
+        dwarf ? dwarf_unit_at(dwarf, info->address, SEARCH_UNTIL_CANCELLED) : NULL;
+    if (!unit)
+        return;
+    query.module = info->module;
+    query.has_unit = true;
+    query.unit_offset = unit->offset;
+    const struct name_match own = global_find(&query, REACH_UNIT);
+    if (match_is_defined(&own))
+        take_match(scope, &own, meaning);
+}
+
 static bool resolve(const struct name_scope *scope, const struct name_query *query,
                     enum reach reach, struct meaning *out)
 {
     if (!resolve_widely(scope, query, reach, out))
         return false;
+    if (scope->frame && !scope->frame->location->has_debug_information)
+        prefer_unit_of_code(scope, *query, out);
     if (scope->frame && out->match.module && !query->is_rooted && is_unqualified(query->name))
         prefer_nearby(scope, query, out);
     return true;
@@ -200,7 +225,8 @@ static bool is_too_deep(const char *name)
     return false;
 }
 
-bool look_up(const struct name_scope *scope, const char *name, uint32_t kinds, struct meaning *out)
+static bool look_up_within(const struct name_scope *scope, const char *name, uint32_t kinds,
+                           enum reach reach, struct meaning *out)
 {
     /* In C++ it is a keyword, so a frame that lacks it starts no search. */
     if (scope->frame && language_is_cxx(scope->frame->info->record.language) &&
@@ -208,15 +234,19 @@ bool look_up(const struct name_scope *scope, const char *name, uint32_t kinds, s
         return false;
     struct name_query query = query_from(scope, name, kinds);
     query.takes_tags = !(kinds & VALUE_KINDS);
-    const bool found =
-        *query.name && !is_too_deep(name) && resolve(scope, &query, REACH_EVERYWHERE, out);
+    const bool found = *query.name && !is_too_deep(name) && resolve(scope, &query, reach, out);
     array_deinit(&query.keys);
     /* Scopes that have the name were passed over for fear of a constructor. A namespace has none.
      */
     if (found && out->type && (out->type->flags & TYPE_IS_NAMESPACE) &&
         (kinds & 1 << NAME_FUNCTION))
-        return look_up(scope, name, kinds & ~(1U << NAME_FUNCTION), out);
+        return look_up_within(scope, name, kinds & ~(1U << NAME_FUNCTION), reach, out);
     return found;
+}
+
+bool look_up(const struct name_scope *scope, const char *name, uint32_t kinds, struct meaning *out)
+{
+    return look_up_within(scope, name, kinds, REACH_EVERYWHERE, out);
 }
 
 const struct type *look_up_untagged_type(const struct name_scope *scope, const char *name)
@@ -238,12 +268,71 @@ static bool find_in_frame(const struct name_scope *scope, const char *name, stru
            lookup_member_of_this(scope, name, out);
 }
 
+static bool find_meaning(const struct name_scope *scope, const char *name, uint32_t kinds,
+                         enum reach reach, struct meaning *out)
+{
+    *out = (struct meaning){.is_value = true};
+    return ((kinds & VALUE_KINDS) && find_in_frame(scope, name, &out->value)) ||
+           look_up_within(scope, name, kinds, reach, out);
+}
+
+bool is_declared_nearby(const struct name_scope *scope, const char *name)
+{
+    return find_meaning(scope, name, ALL_KINDS, REACH_SYMBOLS, &(struct meaning){0});
+}
+
+static bool is_same_meaning(const struct meaning *a, const struct meaning *b)
+{
+    if (a->type && b->type) {
+        const struct type *first = type_strip(a->type), *second = type_strip(b->type);
+        return first == second ||
+               (first->name && second->name && strcmp(first->name, second->name) == 0);
+    }
+    return a->is_value == b->is_value && a->match.entry.key == b->match.entry.key &&
+           a->value.in_memory == b->value.in_memory && a->value.address == b->value.address;
+}
+
+/* Whether the name would mean something else if other `using`s were in force. */
+static bool rests_on_unplaced_using(const struct name_scope *scope, const char *name,
+                                    uint32_t kinds, const struct meaning *meaning)
+{
+    enum { MOST_TRIES = 64 };
+    u64_array usings = {0};
+    array_push(&usings, NO_USING);
+    list_unplaced_usings(scope, &usings);
+    struct meaning other;
+    bool differs = false;
+    for (size_t i = 0; usings.count > 1 && !differs && i < MIN(usings.count, MOST_TRIES); i++) {
+        struct name_scope fewer = *scope;
+        fewer.last_using = usings.items[i];
+        differs = find_meaning(&fewer, name, kinds, REACH_SYMBOLS, &other) &&
+                  !is_same_meaning(meaning, &other);
+    }
+    array_deinit(&usings);
+    const char *used = find_unrecorded_using(scope, name);
+    return differs || (used && find_meaning(scope, used, kinds, REACH_SYMBOLS, &other) &&
+                       !is_same_meaning(meaning, &other));
+}
+
+/* What is in doubt is a value with an error. */
+static bool find_sure_meaning(const struct name_scope *scope, const char *name, uint32_t kinds,
+                              struct meaning *out)
+{
+    if (!find_meaning(scope, name, kinds, REACH_EVERYWHERE, out))
+        return false;
+    if (rests_on_unplaced_using(scope, name, kinds, out))
+        *out = (struct meaning){
+            true, .value = value_error(scope->context,
+                                       "%s depends on a `using' whose line gcc does not record; "
+                                       "qualify the name.",
+                                       name)};
+    return true;
+}
+
 static bool find_as_written(const struct name_scope *scope, const char *name, struct value *out)
 {
     struct meaning meaning;
-    if (find_in_frame(scope, name, out))
-        return true;
-    if (!look_up(scope, name, ALL_KINDS, &meaning) || !meaning.is_value)
+    if (!find_sure_meaning(scope, name, ALL_KINDS, &meaning) || !meaning.is_value)
         return false;
     *out = meaning.value;
     return true;
@@ -279,9 +368,8 @@ bool lookup_value(const struct name_scope *scope, const char *name, struct value
 
 struct meaning look_up_type_or_value(const struct name_scope *scope, const char *name)
 {
-    struct meaning meaning = {.is_value = true};
-    if (find_in_frame(scope, name, &meaning.value) ||
-        (look_up(scope, name, ALL_KINDS, &meaning) && (meaning.type || meaning.is_value)))
+    struct meaning meaning;
+    if (find_sure_meaning(scope, name, ALL_KINDS, &meaning) && (meaning.type || meaning.is_value))
         return meaning;
     meaning = (struct meaning){0};
     meaning.is_value = find_in_other_spelling(scope, name, &meaning.value);
@@ -295,9 +383,7 @@ const struct type *lookup_type(const struct name_scope *scope, const char *name,
                                      [TAG_UNION] = 1 << NAME_UNION,
                                      [TAG_ENUM] = 1 << NAME_ENUM};
     struct meaning meaning;
-    if (tag == TAG_ANY && find_in_frame(scope, name, &meaning.value))
-        return NULL;
-    return look_up(scope, name, kinds[tag], &meaning) ? meaning.type : NULL;
+    return find_sure_meaning(scope, name, kinds[tag], &meaning) ? meaning.type : NULL;
 }
 
 bool lookup_function(const struct name_scope *scope, const char *name, uint64_t *address)

@@ -12,6 +12,7 @@ struct name_scope {
     const struct frame *frame; /* NULL if there is no stack */
     uint64_t listed_code;      /* in the unit that is seen where no frame has one; or 0 */
     bool ignores_case;         /* where no value has the name as it is written */
+    uint64_t last_using;       /* for the look-up's own use: see list_unplaced_usings */
 };
 
 /* The keyword before a type's name. */

@@ -60,12 +60,40 @@ static void follow_rust_prefix(const char **name, u64_array *enclosing)
     }
 }
 
+/* Whether it lies in one of the scopes from `first` on. */
+static bool lies_in_any(uint64_t namespace, const u64_array *scopes, size_t first,
+                        const directive_array *directives)
+{
+    array_each (directive, directives)
+        for (size_t i = first; directive->used == namespace && i < scopes->count; i++)
+            if (directive->scope == key_of_inside(scopes->items[i]))
+                return true;
+    return false;
+}
+
+/* Innermost first. What a directive brings in counts as declared in the nearest namespace that is
+ * around both the directive and the namespace that it names (C++, [namespace.udir]). */
+static void list_visible(const u64_array *enclosing, const directive_array *directives,
+                         u64_array *out)
+{
+    u64_array used = {0};
+    for (size_t i = enclosing->count; i--;) {
+        const uint64_t scope = enclosing->items[i];
+        add_scope(&used, scope, directives);
+        const size_t first = out->count;
+        add_once(out, scope);
+        array_each (namespace, &used)
+            if (!i || scope == GLOBAL_SCOPE || lies_in_any(*namespace, out, first, directives))
+                add_once(out, *namespace);
+    }
+    array_deinit(&used);
+}
+
 static void list_keys(struct name_query *query, const u64_array *enclosing,
                       const directive_array *directives)
 {
     u64_array scopes = {0};
-    for (size_t i = enclosing->count; i--;)
-        add_scope(&query->keys, enclosing->items[i], directives);
+    list_visible(enclosing, directives, &query->keys);
     for (const char *rest = query->name; *rest;) {
         const uint64_t hash = name_part_hash(name_next_part(&rest));
         const u64_array outer = query->keys;

@@ -19,6 +19,8 @@ bool take_match(const struct name_scope *scope, const struct name_match *match,
 bool look_up(const struct name_scope *scope, const char *name, uint32_t kinds, struct meaning *out);
 /* What lookup_type finds, or else lookup_value, in one search. Zeroed if neither does. */
 struct meaning look_up_type_or_value(const struct name_scope *scope, const char *name);
+/* Whether the frame, its unit or a symbol has the name. It starts no search of everything. */
+bool is_declared_nearby(const struct name_scope *scope, const char *name);
 /* A type or a namespace that needs no `struct` before it, even if a value hides it. Or NULL. */
 const struct type *look_up_untagged_type(const struct name_scope *scope, const char *name);
 
@@ -53,6 +55,14 @@ bool frame_hides_names(const struct name_scope *scope);
 bool block_hides_variable(const struct name_scope *scope, const char *name);
 void list_local_directives(const struct name_scope *scope, const struct name_query *query,
                            directive_array *out);
+/* Without the source, a `using` of gcc's that seems to come later may be in force. These are the
+ * keys of their DIEs. All count, unless a scope names one as its `last_using`: then only that one
+ * does, and those before it in its block. */
+void list_unplaced_usings(const struct name_scope *scope, u64_array *out);
+#define NO_USING UINT64_MAX
+/* gcc records no using-declaration of a template. What one of that name stands for, if the source
+ * has it earlier in the frame's function, though perhaps in a block that has ended. Or NULL. */
+const char *find_unrecorded_using(const struct name_scope *scope, const char *name);
 
 /* enclosing.c. A variable of a function that the frame's is nested in; of that with the symbol
  * `host`, unless that is NULL. */

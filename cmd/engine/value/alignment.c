@@ -6,6 +6,18 @@ static uint64_t lowest_bit(uint64_t number)
     return number ? number & -number : UINT64_MAX;
 }
 
+/* Only packing puts a member off its alignment, or a bit field across a boundary of its type.
+ * DWARF tells of packing in no other way. */
+static bool is_packed(const struct member *member, uint64_t own)
+{
+    if (member->kind != MEMBER_FIELD || member->number <= 0 || member->number == COMPUTED_OFFSET ||
+        !own || own > UINT32_MAX)
+        return false;
+    const uint64_t start = (uint64_t)member->number % (own * 8);
+    return member->bit_size ? (start + member->bit_size - 1) / 8 >= type_size(member->type)
+                            : start != 0;
+}
+
 static uint64_t alignment(const struct arch *arch, const struct type *type, int *budget)
 {
     while (!type->storage.alignment_order &&
@@ -25,21 +37,20 @@ static uint64_t alignment(const struct arch *arch, const struct type *type, int 
                               (type->kind == TYPE_COMPLEX || type->kind == TYPE_METHOD_POINTER);
         return arch->scalar_alignment && size < 16 ? MIN(size, arch->scalar_alignment) : size;
     }
-    uint64_t packing = lowest_bit(type->size);
-    bool is_known = true;
-    array_each (member, type_members(type))
-        if (member->kind != MEMBER_STATIC) {
-            const uint64_t own = alignment(arch, member->type, budget);
-            most = MAX(most, own);
-            is_known &= own != 0;
-            /* Only packing puts a member off its alignment. DWARF tells of that in no other way. */
-            if (member->kind == MEMBER_FIELD && !member->bit_size && member->number > 0 &&
-                member->number != COMPUTED_OFFSET && own && (uint64_t)member->number / 8 % own)
-                packing = MIN(packing, lowest_bit((uint64_t)member->number / 8));
-        }
-    if (packing == 1)
+    bool is_known = true, shows_packing = false, may_be_even = false;
+    array_each (member, type_members(type)) {
+        if (member->kind == MEMBER_STATIC)
+            continue;
+        const uint64_t own = alignment(arch, member->type, budget);
+        most = MAX(most, own);
+        is_known &= own != 0;
+        shows_packing |= is_packed(member, own) || own > lowest_bit(type->size);
+        /* Members can be packed singly, so any at an even offset may still count. */
+        may_be_even |= own != 1 && (member->bit_size || member->number % 16 == 0);
+    }
+    if (type->size % 2 || (shows_packing && !may_be_even))
         return 1;
-    return is_known && packing >= most ? most : 0;
+    return is_known && !shows_packing ? most : 0;
 }
 
 uint64_t type_alignment(const struct arch *arch, const struct type *type)
