@@ -99,18 +99,22 @@ bool file_map(const struct file_resolver *resolver, const char *path, struct map
         return false;
     const size_t size = (size_t)status.st_size;
     void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : MAP_FAILED;
-    if (bytes != MAP_FAILED)
-        *out = (struct mapped_file){{bytes, size}, status};
-    else if (size)
+    if (bytes != MAP_FAILED) {
+        *out = (struct mapped_file){.bytes = {bytes, size}, .status = status};
+        out->copies = file_copies_create(descriptor, out->bytes);
+        return true;
+    }
+    if (size)
         error_from_errno(error, errno);
     else
         error_set(error, ERROR_FORMAT, "the file is empty");
     close(descriptor);
-    return bytes != MAP_FAILED;
+    return false;
 }
 
 void file_unmap(struct mapped_file *file)
 {
+    file_copies_destroy(file->copies);
     if (file->bytes.data)
         munmap((void *)file->bytes.data, file->bytes.size);
     *file = (struct mapped_file){0};

@@ -8,10 +8,12 @@
 
 #include "core/base/buffer.h"
 #include "core/base/error.h"
+#include "core/base/file_copies.h"
 
 struct mapped_file {
     struct span bytes;
     struct stat status;
+    struct file_copies *copies; /* may be NULL */
 };
 
 /* Gives some paths another meaning than the system's. A zeroed one, like NULL, changes none. A path

@@ -100,15 +100,16 @@ static struct span find_build_id(const struct elf_file *elf)
     return id;
 }
 
-struct elf_file *elf_open_memory(const char *name, struct span bytes, struct diag *diag,
-                                 struct error *error)
+/* `mapping` is zeroed for bytes that are no file's. */
+static struct elf_file *open_bytes(const char *name, struct span bytes, const struct mapped_file *mapping,
+                                   struct diag *diag, struct error *error)
 {
     struct elf_header header;
     if (!unread_format_check(bytes, NULL, error) || !elf_parse_header(bytes, &header, error))
         return NULL;
     struct elf_file *elf = allocate_zeroed(1, sizeof *elf);
     *elf = (struct elf_file){
-        .path = string_format("%s", name), .bytes = bytes, .header = header, .diag = diag};
+        .path = string_format("%s", name), .bytes = bytes, .mapping = *mapping, .header = header, .diag = diag};
     elf_parse_segments(span_slice(bytes, header.segment_table, UINT64_MAX), &header,
                        &elf->segments);
     read_sections(elf);
@@ -116,6 +117,12 @@ struct elf_file *elf_open_memory(const char *name, struct span bytes, struct dia
     array_each (section, &elf->sections)
         elf->is_debug_only |= section->type == SHT_NOBITS && (section->flags & SHF_EXECINSTR);
     return elf;
+}
+
+struct elf_file *elf_open_memory(const char *name, struct span bytes, struct diag *diag,
+                                 struct error *error)
+{
+    return open_bytes(name, bytes, &(struct mapped_file){0}, diag, error);
 }
 
 /* A second write within one tick of the file system's clock leaves a file's times as they are. The
@@ -145,12 +152,11 @@ struct elf_file *elf_open(const struct file_resolver *resolver, const char *path
     struct mapped_file mapping;
     if (!file_map(resolver, path, &mapping, error))
         return NULL;
-    struct elf_file *elf = elf_open_memory(path, mapping.bytes, diag, error);
+    struct elf_file *elf = open_bytes(path, mapping.bytes, &mapping, diag, error);
     if (!elf) {
         file_unmap(&mapping);
         return NULL;
     }
-    elf->mapping = mapping;
     elf->is_unsettled = elf->header.type != ET_CORE && !wait_until_settled(&mapping.status);
     if (resolver_owns(resolver, path))
         elf->real_path = path_real(resolver, path);

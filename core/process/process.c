@@ -70,6 +70,8 @@ static bool read_from_file(struct process *process, uint64_t address, void *into
         const struct excerpt kept =
             excerpt_near(&process->target->excerpts[EXCERPT_CONSTANTS], address);
         bytes = span_slice(kept.bytes, address - kept.address, size);
+    } else if (binary) {
+        bytes = file_copy_near(binary->elf->mapping.copies, span_slice(bytes, 0, size));
     }
     if (!bytes.size || bytes.size < size)
         return false;

@@ -29,7 +29,7 @@ enum cache_kind { CACHE_INDEX, CACHE_TYPES, CACHE_POINTS, CACHE_PROOFS, CACHE_KI
 /* Below this much .debug_info, reading DWARF is about as fast as reading a cache. */
 enum { SMALLEST_WORTH_STORING = 256 << 10 };
 
-enum { CACHE_ENTRY_SIZE = 24, CACHE_PAGE_SIZE = 4096 };
+enum { CACHE_ENTRY_SIZE = 24, CACHE_PAGE_SIZE = 1024 };
 
 /* Of some files: which they were, and what they held. The second may be zeroed. See proof.h. */
 struct stamp {
@@ -50,7 +50,7 @@ struct cache_file {
     bool is_complete, is_shared;
     _Atomic bool is_damaged;
     struct span body, checksums, parts[PART_COUNT];
-    _Atomic bool *checked;
+    _Atomic uint8_t *checked; /* a bit for each page */
 };
 
 /* A folder's size when it was last listed, plus what we have stored since. */

@@ -1,4 +1,5 @@
 #include <isa-l/crc.h>
+#include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -69,7 +70,7 @@ bool cache_file_adopt(const struct mapped_file *mapping, struct cache_file *out,
     struct cache_file file = {.mapping = *mapping};
     if (!read_header(&file, error))
         return false;
-    file.checked = allocate_zeroed(file.checksums.size / 4, 1);
+    file.checked = allocate_zeroed(howmany(file.checksums.size / 4, CHAR_BIT), 1);
     *out = file;
     return true;
 }
@@ -90,28 +91,55 @@ void cache_file_close(struct cache_file *file)
     *file = (struct cache_file){0};
 }
 
-bool cache_file_check(struct cache_file *file, struct span bytes)
+/* The whole pages that some bytes of the body lie in. */
+struct pages {
+    size_t first;
+    struct span bytes;
+    size_t lead; /* what they have before those bytes */
+};
+
+static struct pages pages_around(const struct cache_file *file, struct span bytes)
 {
     const size_t start = bytes.size ? (size_t)(bytes.data - file->body.data) : 0;
-    for (size_t page = start / CACHE_PAGE_SIZE; page * CACHE_PAGE_SIZE < start + bytes.size;
-         page++) {
-        if (file->checked[page])
+    const size_t lead = start % CACHE_PAGE_SIZE;
+    return (struct pages){
+        start / CACHE_PAGE_SIZE,
+        span_slice(file->body, start - lead, roundup(lead + bytes.size, CACHE_PAGE_SIZE)), lead};
+}
+
+static bool check_pages(struct cache_file *file, struct pages pages)
+{
+    for (size_t at = 0, page = pages.first; at < pages.bytes.size; at += CACHE_PAGE_SIZE, page++) {
+        const uint8_t bit = (uint8_t)(1 << page % CHAR_BIT);
+        if (file->checked[page / CHAR_BIT] & bit)
             continue;
-        if (checksum(0, span_slice(file->body, page * CACHE_PAGE_SIZE, CACHE_PAGE_SIZE)) !=
+        if (checksum(0, span_slice(pages.bytes, at, CACHE_PAGE_SIZE)) !=
             span_element(file->checksums, page, 4)) {
             file->is_damaged = true;
             return false;
         }
-        file->checked[page] = true;
+        file->checked[page / CHAR_BIT] |= bit;
     }
     return true;
+}
+
+bool cache_file_check(struct cache_file *file, struct span bytes)
+{
+    return check_pages(file, pages_around(file, bytes));
 }
 
 struct span cache_file_bytes(struct cache_file *file, enum cache_part part, uint64_t offset,
                              uint64_t size)
 {
     const struct span bytes = span_slice(file->parts[part], offset, size);
-    return cache_file_check(file, bytes) ? bytes : (struct span){0};
+    if (!bytes.size)
+        return bytes;
+    struct pages pages = pages_around(file, bytes);
+    /* The other parts are tables, which are small and are searched. */
+    if (part == PART_RECORDS || part == PART_POOL)
+        pages.bytes = file_copy_of(file->mapping.copies, pages.bytes);
+    return check_pages(file, pages) ? span_slice(pages.bytes, pages.lead, bytes.size)
+                                    : (struct span){0};
 }
 
 struct writer {
