@@ -1,6 +1,7 @@
 #include "cmd/trace/clues.h"
 
 #include "cmd/trace/scan.h"
+#include "core/base/x86_features.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -212,9 +213,9 @@ search_avx512(const struct clue_place *places, const uint8_t *text, size_t *at, 
 static block_search *fastest_search(void)
 {
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512vbmi"))
+    if (HAS_AVX512_VBMI)
         return search_avx512;
-    if (__builtin_cpu_supports("avx2"))
+    if (HAS_AVX2)
         return search_avx2;
 #endif
     return search_bytes;

@@ -5,6 +5,8 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 
+#include "core/base/x86_features.h"
+
 /* A batch is short enough that no lane of 32 bits overflows. */
 enum { VECTOR = 32, ROW = 2 * VECTOR, BATCH = 128 * ROW };
 
@@ -53,7 +55,7 @@ uint32_t adler_of(struct span bytes)
     uint32_t adler = ADLER_OF_NOTHING;
     size_t done = 0;
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2"))
+    if (HAS_AVX2)
         for (; bytes.size - done >= BATCH; done += BATCH)
             adler = add_batch(adler, bytes.data + done);
 #endif
