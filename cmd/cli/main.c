@@ -1,4 +1,3 @@
-#include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -71,8 +70,6 @@ static void run_invocation(void)
 int main(int count, char **words)
 {
     remember_inheritance();
-    /* Text is UTF-8 whatever the user's locale, so that one core always gives one report. */
-    setlocale(LC_CTYPE, "C.UTF-8");
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     /* An ignored SIGCHLD is inherited, and would lose our children's statuses. */

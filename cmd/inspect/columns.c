@@ -1,5 +1,6 @@
 /* Facts in columns. */
 #include "cmd/inspect/facts.h"
+#include "core/base/utf8.h"
 
 enum { LABEL_WIDTH = 26, WIDEST_COLUMN = 48 };
 
@@ -11,7 +12,7 @@ void facts_append(const struct facts *facts, struct buffer *out)
 
 static int width_of(const char *text)
 {
-    return (int)mbstowcs(NULL, text, 0);
+    return (int)utf8_length(text);
 }
 
 static void append_pair(const struct fact *a, const struct fact *b, int width, struct buffer *out)

@@ -1,9 +1,10 @@
 #include "cmd/print/screen.h"
 
 #include <sys/ioctl.h>
-#include <wchar.h>
+#include <limits.h>
 
 #include "core/base/brackets.h"
+#include "core/base/utf8.h"
 
 #define CUT_MARK "..."
 #define STYLE_END "\033[m"
@@ -75,12 +76,12 @@ static size_t step(const char **text)
     }
     if ((uint8_t)*at < 0x80)
         return *at == '\t' ? 8 : 1;
-    wchar_t character;
-    const size_t size = mbrtowc(&character, at, strnlen(at, MB_CUR_MAX), &(mbstate_t){0});
-    if (size > MB_CUR_MAX)
+    uint32_t character;
+    const size_t size = utf8_read((struct span){(const uint8_t *)at, strnlen(at, MB_LEN_MAX)}, &character);
+    if (size > MB_LEN_MAX)
         return 1;
     *text = at + size;
-    const int columns = wcwidth(character);
+    const int columns = utf8_columns(character);
     return columns < 0 ? 1 : (size_t)columns;
 }
 

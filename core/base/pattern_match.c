@@ -1,8 +1,8 @@
 /* Matching follows every way through the states at once. */
 #include <limits.h>
-#include <wchar.h>
 
 #include "core/base/pattern_states.h"
+#include "core/base/utf8.h"
 
 enum { MOST_STEPS = 50000000, STEPS_PER_BYTE = 200 };
 
@@ -15,17 +15,17 @@ struct gap {
 int32_t pattern_take_character(const char **text)
 {
     const uint8_t first = (uint8_t)(*text)[0];
-    wchar_t character = first;
+    uint32_t character = first;
     size_t size = first != 0;
     if (first >= 0x80)
-        size = mbrtowc(&character, *text, strnlen(*text, MB_LEN_MAX), &(mbstate_t){0});
+        size = utf8_read((struct span){(const uint8_t *)*text, strnlen(*text, MB_LEN_MAX)}, &character);
     *text += size <= MB_LEN_MAX ? size : 1;
     return size <= MB_LEN_MAX ? (int32_t)character : -first;
 }
 
 static bool is_in_word(int32_t character)
 {
-    return character == '_' || (character > 0 && iswalnum((wint_t)character));
+    return character == '_' || (character > 0 && iswalnum_l((wint_t)character, utf8_locale()));
 }
 
 static bool holds_at(enum state_kind kind, struct gap gap)
@@ -59,7 +59,7 @@ static bool takes(struct pattern *pattern, const struct pattern_state *state, in
         const struct set_item *item = &pattern->items.items[(uint32_t)state->number + i];
         is_in_set = item->is_inverted != ((character >= item->low && character <= item->high) ||
                                           (item->character_class && character > 0 &&
-                                           iswctype((wint_t)character, item->character_class)));
+                                           iswctype_l((wint_t)character, item->character_class, utf8_locale())));
     }
     return is_in_set == (state->kind == STATE_IN_SET);
 }

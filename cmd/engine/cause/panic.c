@@ -6,6 +6,7 @@
 #include "cmd/engine/cause/check_record.h"
 #include "cmd/engine/cause/message.h"
 #include "cmd/engine/cause/recognisers.h"
+#include "core/base/utf8.h"
 
 enum { PAYLOAD_STARTS = 3 }; /* padding may precede it */
 
@@ -22,7 +23,7 @@ static bool is_text(const struct crash_facts *facts, struct rust_string string, 
            is_constant != (region && (region->flags & PF_W)) &&
            process_read_string(facts->process, string.address, MIN(string.size, ENOUGH), &text) &&
            text.size == MIN(string.size, ENOUGH) &&
-           mbstowcs(NULL, buffer_text(&text), 0) != (size_t)-1;
+           utf8_length(buffer_text(&text)) != SIZE_MAX;
 }
 
 static bool read_formatted(const struct crash_facts *facts, uint64_t sp, int64_t at,
