@@ -186,7 +186,7 @@ static void list_parameters(struct report_builder *builder, const struct frame *
 {
     frame_parameters(frame, &builder->locals);
     if (prints_arguments(builder->options) && !use_whole_types(&builder->locals, has_printer))
-        frame_locals(frame, &builder->locals);
+        frame_whole_parameters(frame, &builder->locals);
 }
 
 void prefetch_for_printers(struct report_builder *builder, struct range threads)

@@ -26,8 +26,13 @@ static void sort_as_gdb(listed_array *block)
     array_sort_by_key(block);
 }
 
-static bool is_listed(const struct variable *variable, bool is_of_function, bool as_gdb)
+enum selection { ONLY_PARAMETERS, ALL_IN_SCOPE, AS_GDB };
+
+static bool is_listed(const struct variable *variable, bool is_of_function, enum selection selection)
 {
+    const bool as_gdb = selection == AS_GDB;
+    if (selection == ONLY_PARAMETERS && variable->kind != VARIABLE_PARAMETER)
+        return false;
     if (variable->kind == VARIABLE_LABEL)
         return as_gdb && !variable->location.size;
     return variable->kind == VARIABLE_PARAMETER ? is_of_function
@@ -35,22 +40,23 @@ static bool is_listed(const struct variable *variable, bool is_of_function, bool
 }
 
 static void list_variables(const struct frame *frame, const struct pc_info *info,
-                           const struct inline_level *level, bool as_gdb, local_array *out)
+                           const struct inline_level *level, enum selection selection, local_array *out)
 {
     const struct type_source *source =
         type_source_of(frame->stack->program, info->module, info->index);
     listed_array scope = {0};
     out->count = 0;
-    for (size_t i = level->scope_count; i--; scope.count = 0) {
+    const size_t count = selection == ONLY_PARAMETERS ? MIN(level->scope_count, 1) : level->scope_count;
+    for (size_t i = count; i--; scope.count = 0) {
         struct cursor in = cursor_over(level->scopes[i].variables);
         for (struct variable variable;
              cursor_left(&in) && scope_next_variable(&info->record, &in, &variable);)
             array_push(&scope, (struct listed){.variable = variable});
-        if (as_gdb && i)
+        if (selection == AS_GDB && i)
             sort_as_gdb(&scope);
         array_each (listed, &scope) {
             const struct variable *variable = &listed->variable;
-            if (is_listed(variable, !i, as_gdb))
+            if (is_listed(variable, !i, selection))
                 array_push(out, (struct local){variable->name, type_from(source, variable->type),
                                                variable->location,
                                                variable->kind == VARIABLE_PARAMETER, i > 0});
@@ -73,7 +79,7 @@ const struct inline_level *frame_detailed_level(const struct frame *frame,
                : NULL;
 }
 
-static void list_locals(const struct frame *frame, bool as_gdb, local_array *out)
+static void list_locals(const struct frame *frame, enum selection selection, local_array *out)
 {
     out->count = 0;
     if (!frame->location->has_debug_information)
@@ -82,19 +88,19 @@ static void list_locals(const struct frame *frame, bool as_gdb, local_array *out
     const struct inline_level *level = frame_detailed_level(frame, &detailed);
     /* Damaged blocks can hide an inlined call. Its parameters are then all that is known. */
     if (level)
-        list_variables(frame, detailed, level, as_gdb, out);
+        list_variables(frame, detailed, level, selection, out);
     else
-        list_variables(frame, frame->info, frame->function, false, out);
+        list_variables(frame, frame->info, frame->function, selection == AS_GDB ? ALL_IN_SCOPE : selection, out);
 }
 
 void frame_locals(const struct frame *frame, local_array *out)
 {
-    list_locals(frame, false, out);
+    list_locals(frame, ALL_IN_SCOPE, out);
 }
 
 void frame_locals_as_gdb(const struct frame *frame, local_array *out)
 {
-    list_locals(frame, true, out);
+    list_locals(frame, AS_GDB, out);
 }
 
 /* The whole type that a summary names, or NULL. */
@@ -130,13 +136,12 @@ void frame_parameters(const struct frame *frame, local_array *out)
 {
     out->count = 0;
     if (frame->location->has_debug_information)
-        list_variables(frame, frame->info, frame->function, false, out);
-    if (use_whole_types(out, needs_detail))
-        return;
-    frame_locals(frame, out);
-    size_t kept = 0;
-    array_each (local, out)
-        if (local->is_parameter)
-            out->items[kept++] = *local;
-    out->count = kept;
+        list_variables(frame, frame->info, frame->function, ALL_IN_SCOPE, out);
+    if (!use_whole_types(out, needs_detail))
+        frame_whole_parameters(frame, out);
+}
+
+void frame_whole_parameters(const struct frame *frame, local_array *out)
+{
+    list_locals(frame, ONLY_PARAMETERS, out);
 }

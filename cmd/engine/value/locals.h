@@ -15,6 +15,8 @@ typedef ARRAY(struct local) local_array;
 /* Replaces `out` with the parameters. Their types are summaries where those are enough for a
  * backtrace. */
 void frame_parameters(const struct frame *frame, local_array *out);
+/* The same, with whole types. */
+void frame_whole_parameters(const struct frame *frame, local_array *out);
 /* Replaces some of those summaries with the whole types that they name. False if one names none. */
 bool use_whole_types(local_array *parameters, bool (*is_wanted)(const struct type *summary));
 /* Replaces `out` with parameters and locals, of the innermost block first, with whole types. */
