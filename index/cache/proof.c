@@ -101,7 +101,7 @@ struct digest proof_digest(struct binary *binary, const struct cache_folder *fol
     }
     buffer_append(&pair, digest_span(&identity));
     buffer_append(&pair, digest_span(&digest));
-    buffer_append(&binary->proofs, buffer_span(&pair));
+    buffer_append(&binary->proofs, buffer_span(is_stored ? &stored : &pair));
     if (path && !is_stored && !has_unsettled_file(binary))
         store_pairs(folder, path, buffer_span(&pair), buffer_span(&stored));
     return digest;
