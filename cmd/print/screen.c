@@ -1,7 +1,7 @@
 #include "cmd/print/screen.h"
 
-#include <sys/ioctl.h>
 #include <limits.h>
+#include <sys/ioctl.h>
 
 #include "core/base/brackets.h"
 #include "core/base/utf8.h"
@@ -77,7 +77,8 @@ static size_t step(const char **text)
     if ((uint8_t)*at < 0x80)
         return *at == '\t' ? 8 : 1;
     uint32_t character;
-    const size_t size = utf8_read((struct span){(const uint8_t *)at, strnlen(at, MB_LEN_MAX)}, &character);
+    const size_t size =
+        utf8_read((struct span){(const uint8_t *)at, strnlen(at, MB_LEN_MAX)}, &character);
     if (size > MB_LEN_MAX)
         return 1;
     *text = at + size;

@@ -34,7 +34,8 @@ struct file_copies {
 
 struct file_copies *file_copies_create(int descriptor, struct span mapping)
 {
-    if (mapping.size < SMALLEST_FILE || descriptor <= STDERR_FILENO || descriptor > HIGHEST_DESCRIPTOR) {
+    if (mapping.size < SMALLEST_FILE || descriptor <= STDERR_FILENO ||
+        descriptor > HIGHEST_DESCRIPTOR) {
         close(descriptor);
         return NULL;
     }
@@ -101,8 +102,7 @@ static bool is_worth_copying(const struct file_copies *copies, struct span bytes
 
 struct span file_copy_of(struct file_copies *copies, struct span bytes)
 {
-    const struct copy *copy =
-        is_worth_copying(copies, bytes) ? find_or_add(copies, bytes) : NULL;
+    const struct copy *copy = is_worth_copying(copies, bytes) ? find_or_add(copies, bytes) : NULL;
     return copy ? (struct span){copy->bytes, bytes.size} : bytes;
 }
 

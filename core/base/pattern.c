@@ -105,7 +105,8 @@ static bool take_class_escape(struct compiler *compiler)
     const int kind = tolower(letter);
     const int32_t extra = kind == 'w' ? '_' : 0;
     const char *name = kind == 'w' ? "alnum" : kind == 's' ? "space" : "digit";
-    add_item(compiler, (struct set_item){extra, extra, wctype_l(name, utf8_locale()), isupper(letter) != 0});
+    add_item(compiler,
+             (struct set_item){extra, extra, wctype_l(name, utf8_locale()), isupper(letter) != 0});
     return true;
 }
 

@@ -18,7 +18,8 @@ int32_t pattern_take_character(const char **text)
     uint32_t character = first;
     size_t size = first != 0;
     if (first >= 0x80)
-        size = utf8_read((struct span){(const uint8_t *)*text, strnlen(*text, MB_LEN_MAX)}, &character);
+        size = utf8_read((struct span){(const uint8_t *)*text, strnlen(*text, MB_LEN_MAX)},
+                         &character);
     *text += size <= MB_LEN_MAX ? size : 1;
     return size <= MB_LEN_MAX ? (int32_t)character : -first;
 }
@@ -57,9 +58,10 @@ static bool takes(struct pattern *pattern, const struct pattern_state *state, in
     bool is_in_set = false;
     for (uint32_t i = 0; i < state->item_count && !is_in_set; i++, pattern->steps++) {
         const struct set_item *item = &pattern->items.items[(uint32_t)state->number + i];
-        is_in_set = item->is_inverted != ((character >= item->low && character <= item->high) ||
-                                          (item->character_class && character > 0 &&
-                                           iswctype_l((wint_t)character, item->character_class, utf8_locale())));
+        is_in_set = item->is_inverted !=
+                    ((character >= item->low && character <= item->high) ||
+                     (item->character_class && character > 0 &&
+                      iswctype_l((wint_t)character, item->character_class, utf8_locale())));
     }
     return is_in_set == (state->kind == STATE_IN_SET);
 }

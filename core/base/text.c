@@ -9,7 +9,8 @@ bool is_printable(uint32_t character)
 {
     const bool reorders = (character >= 0x202a && character <= 0x202e) ||
                           (character >= 0x2066 && character <= 0x2069);
-    return character < 0x80 ? character >= ' ' && character <= '~' : iswprint_l(character, utf8_locale()) && !reorders;
+    return character < 0x80 ? character >= ' ' && character <= '~'
+                            : iswprint_l(character, utf8_locale()) && !reorders;
 }
 
 /* From ' ' to '~'. A byte outside that range has its top bit set in one of the three words. */
@@ -92,8 +93,7 @@ void address_text(uint64_t address, uint8_t word_size, char out[ADDRESS_TEXT_SIZ
 
 void append_wide_character(uint64_t code, struct buffer *out)
 {
-    const size_t size =
-        utf8_write((uint32_t)code, (char *)buffer_room(out, MB_LEN_MAX));
+    const size_t size = utf8_write((uint32_t)code, (char *)buffer_room(out, MB_LEN_MAX));
     if (size == (size_t)-1)
         buffer_byte(out, '?');
     else

@@ -30,7 +30,8 @@ static void restore_locale(const locale_t *outer)
 }
 
 /* For the rest of the block, on this thread. */
-#define USE_UTF8 CLEANUP(restore_locale) const locale_t outer = uselocale(utf8_locale())
+#define USE_UTF8                                                                                   \
+    CLEANUP(restore_locale) __attribute__((unused)) const locale_t outer = uselocale(utf8_locale())
 
 static bool is_ascii_text(const char *text)
 {

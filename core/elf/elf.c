@@ -101,15 +101,19 @@ static struct span find_build_id(const struct elf_file *elf)
 }
 
 /* `mapping` is zeroed for bytes that are no file's. */
-static struct elf_file *open_bytes(const char *name, struct span bytes, const struct mapped_file *mapping,
-                                   struct diag *diag, struct error *error)
+static struct elf_file *open_bytes(const char *name, struct span bytes,
+                                   const struct mapped_file *mapping, struct diag *diag,
+                                   struct error *error)
 {
     struct elf_header header;
     if (!unread_format_check(bytes, NULL, error) || !elf_parse_header(bytes, &header, error))
         return NULL;
     struct elf_file *elf = allocate_zeroed(1, sizeof *elf);
-    *elf = (struct elf_file){
-        .path = string_format("%s", name), .bytes = bytes, .mapping = *mapping, .header = header, .diag = diag};
+    *elf = (struct elf_file){.path = string_format("%s", name),
+                             .bytes = bytes,
+                             .mapping = *mapping,
+                             .header = header,
+                             .diag = diag};
     elf_parse_segments(span_slice(bytes, header.segment_table, UINT64_MAX), &header,
                        &elf->segments);
     read_sections(elf);

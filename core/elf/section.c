@@ -21,7 +21,8 @@ static bool read_compression(struct section *section, struct cursor *in)
         const struct elf_file *elf = section->elf;
         struct cursor header = cursor_over(file_copy_of(
             elf->mapping.copies, cursor_bytes(in, ELF_SIZEOF(elf->header.word_size, Chdr))));
-        const GElf_Chdr chdr = translate_chdr(&header, elf->header.word_size, elf->header.is_big_endian);
+        const GElf_Chdr chdr =
+            translate_chdr(&header, elf->header.word_size, elf->header.is_big_endian);
         section->compression = chdr.ch_type;
         section->size = chdr.ch_size;
         return true;

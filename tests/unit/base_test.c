@@ -1,7 +1,10 @@
 /* Properties of core/base and dwarf/expr, on seeded random inputs and on known answers. */
 #include <locale.h>
+#include <stdio.h>
+#include <unistd.h>
 #include <wchar.h>
 
+#include "core/base/file.h"
 #include "core/base/leb.h"
 #include "core/base/map.h"
 #include "core/base/text.h"
@@ -336,6 +339,38 @@ static void pieces_keep_their_places(void **state UNUSED)
     array_deinit(&pieces);
 }
 
+/* More parts than are copied, so that both ways are asked twice. */
+static void parts_of_a_file_keep_their_bytes_and_addresses(void **state)
+{
+    (void)state;
+    enum { PARTS = 2000, STEP = 1031, PART_SIZE = 300 };
+    AUTO_BUFFER bytes = {0};
+    for (uint32_t i = 0; bytes.size < (size_t)PARTS * STEP; i++)
+        buffer_uint(&bytes, i, 4);
+    FILE *stream = tmpfile();
+    assert_int_equal(write(fileno(stream), bytes.data, bytes.size), bytes.size);
+    AUTO_FREE char *path = string_format("/proc/self/fd/%d", fileno(stream));
+    struct mapped_file file;
+    assert_true(file_map(NULL, path, &file, NULL));
+    const uint8_t *first[PARTS];
+    size_t copied = 0;
+    for (size_t i = 0; i < 2 * (size_t)PARTS; i++) {
+        const size_t number = i % PARTS, offset = (PARTS - 1 - number) * STEP;
+        const struct span mapped = span_slice(file.bytes, offset, number ? PART_SIZE : STEP);
+        const struct span part = (number % 2 ? file_copy_of : file_copy_near)(file.copies, mapped);
+        assert_true(span_equal(part, span_slice(buffer_span(&bytes), offset, mapped.size)));
+        if (i < PARTS)
+            first[number] = part.data;
+        assert_ptr_equal(part.data, first[number]);
+        copied += i < PARTS && part.data != mapped.data;
+    }
+    assert_in_range(copied, 1, PARTS - 1);
+    assert_ptr_equal(file_copy_of(file.copies, span_slice(buffer_span(&bytes), 0, 8)).data,
+                     bytes.data);
+    file_unmap(&file);
+    fclose(stream);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -348,6 +383,7 @@ int main(void)
         cmocka_unit_test_setup(any_bytes_become_printable, seed),
         cmocka_unit_test(only_unsafe_text_is_escaped),
         cmocka_unit_test(one_unsafe_byte_is_found_wherever_it_is),
+        cmocka_unit_test(parts_of_a_file_keep_their_bytes_and_addresses),
         cmocka_unit_test(addresses_are_written_as_by_printf),
         cmocka_unit_test(a_search_counts_the_keys_up_to_its_own),
         cmocka_unit_test_setup(expressions_round_trip, seed),

@@ -1,4 +1,5 @@
 /* Lines, patterns and perf maps, against a simpler or another implementation. */
+#include <locale.h>
 #include <regex.h>
 
 #include "cmd/engine/runtime/jit/perf_map.h"
@@ -116,5 +117,6 @@ int main(void)
         cmocka_unit_test(basic_patterns_match_as_in_libc),
         cmocka_unit_test(patterns_have_known_answers),
     };
+    setlocale(LC_CTYPE, "C.UTF-8");
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -22,8 +22,7 @@ static bool is_text(const struct crash_facts *facts, struct rust_string string, 
     return string.size && string.size <= UINT32_MAX &&
            is_constant != (region && (region->flags & PF_W)) &&
            process_read_string(facts->process, string.address, MIN(string.size, ENOUGH), &text) &&
-           text.size == MIN(string.size, ENOUGH) &&
-           utf8_length(buffer_text(&text)) != SIZE_MAX;
+           text.size == MIN(string.size, ENOUGH) && utf8_length(buffer_text(&text)) != SIZE_MAX;
 }
 
 static bool read_formatted(const struct crash_facts *facts, uint64_t sp, int64_t at,

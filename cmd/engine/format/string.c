@@ -68,8 +68,7 @@ static bool append_escaped(const struct run *run, uint64_t width, char quote, bo
                !(after_hex && is_digit)) {
         if (run->code == (uint32_t)quote || run->code == '\\')
             buffer_byte(out, '\\');
-        out->size +=
-            utf8_write(run->code, (char *)buffer_room(out, MB_LEN_MAX));
+        out->size += utf8_write(run->code, (char *)buffer_room(out, MB_LEN_MAX));
     } else {
         uint64_t unit = 0;
         for (size_t i = 0; i < run->units.size / width; i++) {

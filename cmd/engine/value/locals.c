@@ -28,7 +28,8 @@ static void sort_as_gdb(listed_array *block)
 
 enum selection { ONLY_PARAMETERS, ALL_IN_SCOPE, AS_GDB };
 
-static bool is_listed(const struct variable *variable, bool is_of_function, enum selection selection)
+static bool is_listed(const struct variable *variable, bool is_of_function,
+                      enum selection selection)
 {
     const bool as_gdb = selection == AS_GDB;
     if (selection == ONLY_PARAMETERS && variable->kind != VARIABLE_PARAMETER)
@@ -40,13 +41,15 @@ static bool is_listed(const struct variable *variable, bool is_of_function, enum
 }
 
 static void list_variables(const struct frame *frame, const struct pc_info *info,
-                           const struct inline_level *level, enum selection selection, local_array *out)
+                           const struct inline_level *level, enum selection selection,
+                           local_array *out)
 {
     const struct type_source *source =
         type_source_of(frame->stack->program, info->module, info->index);
     listed_array scope = {0};
     out->count = 0;
-    const size_t count = selection == ONLY_PARAMETERS ? MIN(level->scope_count, 1) : level->scope_count;
+    const size_t count =
+        selection == ONLY_PARAMETERS ? MIN(level->scope_count, 1) : level->scope_count;
     for (size_t i = count; i--; scope.count = 0) {
         struct cursor in = cursor_over(level->scopes[i].variables);
         for (struct variable variable;
@@ -90,7 +93,8 @@ static void list_locals(const struct frame *frame, enum selection selection, loc
     if (level)
         list_variables(frame, detailed, level, selection, out);
     else
-        list_variables(frame, frame->info, frame->function, selection == AS_GDB ? ALL_IN_SCOPE : selection, out);
+        list_variables(frame, frame->info, frame->function,
+                       selection == AS_GDB ? ALL_IN_SCOPE : selection, out);
 }
 
 void frame_locals(const struct frame *frame, local_array *out)
