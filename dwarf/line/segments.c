@@ -3,7 +3,7 @@
 #include "dwarf/line/search.h"
 #include "dwarf/line/skim.h"
 
-enum { ROWS_PER_SEGMENT = 128, MOST_SHORTCUTS_TAKEN = 64, MOST_BYTES_BEFORE_ADDRESS = 24 };
+enum { BYTES_PER_SEGMENT = 720, MOST_SHORTCUTS_TAKEN = 64, MOST_BYTES_BEFORE_ADDRESS = 24 };
 
 static void add_snapshot(struct line_table *table, struct line_walk *walk)
 {
@@ -28,8 +28,8 @@ static bool add_segment(struct line_table *table, struct line_walk *walk)
         return false;
     }
     const uint64_t start = walk->state.end_sequence ? row.address : walk->state.address;
-    for (size_t count = 1; count < ROWS_PER_SEGMENT && !row.end_sequence; count++) {
-        count += line_skim(table, &program, &row, ROWS_PER_SEGMENT - 1 - count);
+    for (size_t done; !row.end_sequence && (done = (size_t)(program.at - walk->unread.at)) < BYTES_PER_SEGMENT;) {
+        line_skim(table, &program, &row, BYTES_PER_SEGMENT - done);
         if (!line_next_row(table, &program, &row))
             break;
     }

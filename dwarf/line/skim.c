@@ -1,93 +1,133 @@
 #include "dwarf/line/skim.h"
 
-enum { WIDTH = 16, BLOCK = 4 * WIDTH, LONGEST_OPERATION = 4 };
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+/* An operation that starts within the first STARTS bytes of a block ends within the block. */
+enum { WIDTH = 16, BLOCK = 4 * WIDTH, LONGEST_OPERATION = 4, STARTS = BLOCK - LONGEST_OPERATION };
 
 typedef uint8_t vector __attribute__((vector_size(WIDTH)));
 
-static vector load(const uint8_t *at)
+/* A bit for each byte of a comparison's result. */
+static inline uint64_t bits_of(vector holds)
 {
-    vector bytes;
-    memcpy(&bytes, at, WIDTH);
-    return bytes;
+#ifdef __SSE2__
+    return (uint32_t)_mm_movemask_epi8((__m128i)holds);
+#else
+    const vector weighted = holds & (vector){1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+    const uint64_t sums_bytes = 0x0101010101010101;
+    uint64_t halves[2];
+    memcpy(halves, &weighted, WIDTH);
+    return halves[0] * sums_bytes >> 56 | halves[1] * sums_bytes >> 56 << 8;
+#endif
 }
 
-/* For each byte, the size of the operation that it would start; 0 for one that is not common. A
- * comparison gives all ones where it holds. */
-static vector sizes_at(const uint8_t *at, uint8_t opcode_base)
-{
-    const vector opcode = load(at), first = load(at + 1), second = load(at + 2);
-    const vector is_bare =
-        (vector)((opcode >= opcode_base) | (opcode == DW_LNS_copy) |
-                 (opcode == DW_LNS_negate_stmt) | (opcode == DW_LNS_const_add_pc));
-    /* The two between these are DW_LNS_advance_line and DW_LNS_set_file. */
-    const vector has_number =
-        (vector)((opcode >= DW_LNS_advance_pc) & (opcode <= DW_LNS_set_column));
-    const vector is_short = (vector)(first < 0x80), is_long = ~is_short & (vector)(second < 0x80);
-    const vector is_discriminator =
-        (vector)((opcode == 0) & (first == 2) & (second == DW_LNE_set_discriminator));
-    return (is_bare & 1) | (has_number & ((is_short & 2) | (is_long & 3))) | (is_discriminator & 4);
-}
-
-/* Masks, by opcode and by size, since a compiler would turn conditions back into branches. */
-static const struct effect {
-    uint8_t adds_row, negates;
-    int16_t moves_address, moves_line, sets_file, sets_column;
-} effects[UINT8_MAX + 1] = {
-    [DW_LNS_copy] = {.adds_row = 1},
-    [DW_LNS_advance_pc] = {.moves_address = -1},
-    [DW_LNS_advance_line] = {.moves_line = -1},
-    [DW_LNS_set_file] = {.sets_file = -1},
-    [DW_LNS_set_column] = {.sets_column = -1},
-    [DW_LNS_negate_stmt] = {.negates = 1},
-    [DW_LNS_const_add_pc + 1 ... UINT8_MAX] = {.adds_row = 1},
+/* In each mask, bit n tells of the block's byte n. */
+struct byte_masks {
+    uint64_t equals[DW_LNS_const_add_pc + 1];
+    uint64_t is_special;
+    uint64_t goes_on; /* as a byte of a LEB128 number */
 };
-static const uint32_t number_bits[LONGEST_OPERATION + 1] = {[2] = 0x7f, [3] = 0x3fff};
-static const uint32_t sign_bit[LONGEST_OPERATION + 1] = {[2] = 0x40, [3] = 0x2000};
 
-/* Returns the size of the operations that it ran, which all start within the block. */
-static size_t skim_block(const struct line_table *table, const uint8_t *block,
-                         struct line_registers *state, size_t *rows_left)
+static inline struct byte_masks classify(const uint8_t *block, uint8_t opcode_base)
 {
-    uint8_t sizes[BLOCK + LONGEST_OPERATION] = {0};
+    struct byte_masks masks = {0};
+#pragma GCC unroll 4
     for (size_t at = 0; at < BLOCK; at += WIDTH) {
-        const vector some = sizes_at(block + at, table->opcode_base);
-        memcpy(sizes + at, &some, WIDTH);
+        vector bytes;
+        memcpy(&bytes, block + at, WIDTH);
+#pragma GCC unroll 9
+        for (size_t value = 0; value < COUNT_OF(masks.equals); value++)
+            masks.equals[value] |= bits_of((vector)(bytes == (uint8_t)value)) << at;
+        masks.is_special |= bits_of((vector)(bytes >= opcode_base)) << at;
+        masks.goes_on |= bits_of((vector)(bytes >= 0x80)) << at;
     }
-    uint64_t bytes_moved = 0, instructions_moved = 0;
-    uint32_t line = state->line, file = state->file, column = state->column, negations = 0;
-    size_t at = 0, left = *rows_left;
-    for (size_t size; left && (size = sizes[at]); at += size) {
-        const uint8_t opcode = block[at];
-        const struct effect *effect = &effects[opcode];
-        const uint32_t number =
-            ((block[at + 1] & 0x7fU) | (uint32_t)block[at + 2] << 7) & number_bits[size];
-        bytes_moved += table->address_steps[opcode];
-        instructions_moved += number & (uint32_t)effect->moves_address;
-        line += (uint32_t)table->line_steps[opcode] +
-                (((number ^ sign_bit[size]) - sign_bit[size]) & (uint32_t)effect->moves_line);
-        file ^= (file ^ number) & (uint32_t)effect->sets_file;
-        column ^= (column ^ number) & (uint32_t)effect->sets_column;
-        negations ^= effect->negates;
-        left -= effect->adds_row;
-    }
-    state->address += bytes_moved + instructions_moved * table->minimum_instruction_length;
-    state->line = line;
-    state->file = file;
-    state->column = (uint16_t)column;
-    state->is_stmt ^= negations;
-    *rows_left = left;
-    return at;
+    return masks;
 }
 
-size_t line_skim(const struct line_table *table, struct cursor *in, struct line_registers *state,
-                 size_t most)
+/* Where operations start, up to the first that is not common or starts too late, which is `*end`. */
+static inline uint64_t find_starts(const struct byte_masks *masks, size_t *end)
 {
-    size_t left = most;
-    if (table->opcode_base <= DW_LNS_const_add_pc)
-        return 0;
-    for (size_t size = BLOCK; size >= BLOCK && cursor_left(in) >= BLOCK + LONGEST_OPERATION;) {
-        size = skim_block(table, in->at, state, &left);
-        cursor_skip(in, size);
+    const uint64_t *equals = masks->equals;
+    const uint64_t is_bare = masks->is_special | equals[DW_LNS_copy] | equals[DW_LNS_negate_stmt] |
+                             equals[DW_LNS_const_add_pc];
+    const uint64_t has_number = equals[DW_LNS_advance_pc] | equals[DW_LNS_advance_line] |
+                                equals[DW_LNS_set_file] | equals[DW_LNS_set_column];
+    const uint64_t has_long_number = has_number & masks->goes_on >> 1;
+    const uint64_t has_four_bytes =
+        equals[0] & equals[2] >> 1 & equals[DW_LNE_set_discriminator] >> 2;
+    const uint64_t has_two = has_number | has_four_bytes, has_three = has_long_number | has_four_bytes;
+
+    /* An operand can look like an opcode. Each round makes at least one more of the low bits right,
+     * and three or four usually make all. */
+    uint64_t starts = UINT64_MAX;
+    for (uint64_t before = 0; starts != before;) {
+        before = starts;
+        starts = ~((starts & has_two) << 1 | (starts & has_three) << 2 | (starts & has_four_bytes) << 3);
     }
-    return most - left;
+    const uint64_t is_common = (is_bare | has_two) & ~(has_long_number & masks->goes_on >> 2);
+    *end = (size_t)__builtin_ctzll(starts & (~is_common | UINT64_MAX << STARTS));
+    return starts & ((UINT64_C(1) << *end) - 1);
+}
+
+/* The LEB128 number of one or two bytes after an opcode. It has no branch, which would often be
+ * guessed wrong. */
+static inline uint32_t operand_of(const uint8_t *operation)
+{
+    const uint32_t is_long = operation[1] >> 7;
+    return (operation[1] & 0x7fU) | (operation[2] & -is_long) << 7;
+}
+
+static inline uint32_t signed_operand_of(const uint8_t *operation)
+{
+    const uint32_t sign = 0x40U << (operation[1] >> 7) * 7;
+    return (operand_of(operation) ^ sign) - sign;
+}
+
+static inline uint32_t last_operand(const uint8_t *block, uint64_t starts, uint32_t otherwise)
+{
+    const uint32_t last = operand_of(block + 63 - __builtin_clzll(starts | 1));
+    return starts ? last : otherwise;
+}
+
+/* Returns the size of the operations that it ran. */
+static size_t skim_block(const struct line_table *table, const uint8_t *block,
+                         struct line_registers *state)
+{
+    const struct byte_masks masks = classify(block, table->opcode_base);
+    const uint64_t *equals = masks.equals;
+    size_t end;
+    const uint64_t starts = find_starts(&masks, &end);
+    uint64_t address = state->address;
+    uint32_t line = state->line;
+    for (uint64_t left = starts & (masks.is_special | equals[DW_LNS_const_add_pc]); left;
+         left &= left - 1) {
+        const uint8_t opcode = block[__builtin_ctzll(left)];
+        address += table->address_steps[opcode];
+        line += (uint32_t)table->line_steps[opcode];
+    }
+    for (uint64_t left = starts & equals[DW_LNS_advance_line]; left; left &= left - 1)
+        line += signed_operand_of(block + __builtin_ctzll(left));
+    for (uint64_t left = starts & equals[DW_LNS_advance_pc]; left; left &= left - 1)
+        address +=
+            (uint64_t)operand_of(block + __builtin_ctzll(left)) * table->minimum_instruction_length;
+    state->address = address;
+    state->line = line;
+    state->file = last_operand(block, starts & equals[DW_LNS_set_file], state->file);
+    state->column = (uint16_t)last_operand(block, starts & equals[DW_LNS_set_column], state->column);
+    state->is_stmt ^= __builtin_parityll(starts & equals[DW_LNS_negate_stmt]);
+    return end;
+}
+
+void line_skim(const struct line_table *table, struct cursor *in, struct line_registers *state,
+               size_t size)
+{
+    if (table->opcode_base <= DW_LNS_const_add_pc)
+        return;
+    for (size_t done = 0, step = STARTS; done < size && step >= STARTS && cursor_left(in) >= BLOCK;
+         done += step) {
+        step = skim_block(table, in->at, state);
+        cursor_skip(in, step);
+    }
 }

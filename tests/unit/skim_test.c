@@ -22,8 +22,11 @@ static struct line_table table_of(unsigned *seed)
 /* Mostly sound operations with operands of every size, and some bytes at random. */
 static void write_program(unsigned *seed, struct buffer *out)
 {
+    /* Without rare operations, whole blocks are skimmed. */
+    const bool is_plain = below(seed, 2);
     while (out->size < 2000) {
-        const uint32_t kind = below(seed, 20), number = below(seed, 1U << below(seed, 18));
+        const uint32_t kind = below(seed, is_plain ? DW_LNS_set_basic_block : 20);
+        const uint32_t number = below(seed, 1U << below(seed, is_plain ? 15 : 18));
         if (kind >= DW_LNS_advance_pc && kind <= DW_LNS_set_column) {
             buffer_byte(out, (uint8_t)kind);
             buffer_uleb(out, number);
@@ -49,13 +52,14 @@ static void skimming_agrees_with_running(void **state UNUSED)
         struct cursor fast = cursor_over(buffer_span(&program)), slow = fast;
         struct line_registers ours = line_initial_registers(&table), expected = ours;
         while (cursor_left(&slow)) {
-            const size_t most = ours.end_sequence ? 0 : below(&seed, 12);
-            const size_t rows = line_skim(&table, &fast, &ours, most);
-            assert_true(rows <= most);
-            skimmed += rows;
+            const size_t left = cursor_left(&fast);
+            line_skim(&table, &fast, &ours, ours.end_sequence ? 0 : below(&seed, 200));
+            skimmed += left - cursor_left(&fast);
             line_next_row(&table, &fast, &ours);
-            for (size_t i = 0; i <= rows; i++)
+            do {
                 line_next_row(&table, &slow, &expected);
+                assert_true(slow.at >= fast.at || !expected.end_sequence);
+            } while (slow.at < fast.at);
             assert_ptr_equal(fast.at, slow.at);
             assert_true(ours.address == expected.address && ours.line == expected.line &&
                         ours.file == expected.file && ours.is_stmt == expected.is_stmt &&
@@ -63,7 +67,7 @@ static void skimming_agrees_with_running(void **state UNUSED)
                         ours.end_sequence == expected.end_sequence);
         }
     }
-    assert_true(skimmed > 10000);
+    assert_true(skimmed > 100000);
 }
 
 int main(void)
