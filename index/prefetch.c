@@ -86,22 +86,18 @@ static void add_job(struct plan *plan, struct index *index, uint64_t unit_offset
     section_expect(info->section, unit);
 }
 
-static void plan_request(struct plan *plan, struct index_request request, size_t request_count)
+static void plan_address(struct plan *plan, struct index *index, uint64_t address)
 {
     uint64_t unit_offset;
-    if (diag_is_cancelled(request.index->binary->finder->diag) ||
-        index_knows(request.index, request.address) || !index_dwarf(request.index))
+    if (dwarf_is_cancelled(index->dwarf) || !guess_unit(index->dwarf, address, &unit_offset))
         return;
-    dwarf_expect_look_ups(request.index->dwarf, request_count);
-    if (!guess_unit(request.index->dwarf, request.address, &unit_offset))
-        return;
-    const uint64_t key = hash_mix(hash_mix(0, (uintptr_t)request.index), unit_offset);
+    const uint64_t key = hash_mix(hash_mix(0, (uintptr_t)index), unit_offset);
     if (!map_get(&plan->job_of_unit, key).number) {
-        add_job(plan, request.index, unit_offset);
+        add_job(plan, index, unit_offset);
         map_put_number(&plan->job_of_unit, key, plan->jobs.count);
     }
     struct job *job = &plan->jobs.items[map_get(&plan->job_of_unit, key).number - 1];
-    array_push(&job->addresses, request.address);
+    array_push(&job->addresses, address);
 }
 
 /* The time that inflating takes follows the compressed size. */
@@ -339,20 +335,49 @@ void index_inflate_towards(struct index *index, uint64_t address, const _Atomic 
     array_deinit(&offsets);
 }
 
+static void plan_index(struct plan *plan, struct index *index, const u64_array *addresses)
+{
+    if (diag_is_cancelled(index->binary->finder->diag) || !index_dwarf(index))
+        return;
+    dwarf_expect_look_ups(index->dwarf, addresses);
+    array_each (address, addresses)
+        plan_address(plan, index, *address);
+    if (index->dwarf->main.info.section->inflater)
+        plan_inflation(plan, index);
+}
+
+static void plan_requests(struct plan *plan, index_request_array *requests)
+{
+    struct batch {
+        struct index *index;
+        u64_array addresses;
+    };
+    ARRAY(struct batch) batches = {0};
+    struct map batch_of_index = {0};
+    array_sort_by_key(requests);
+    array_each (request, requests) {
+        const uint64_t key = (uintptr_t)request->index;
+        if (index_knows(request->index, request->address))
+            continue;
+        if (!map_get(&batch_of_index, key).number) {
+            array_push(&batches, (struct batch){request->index, {0}});
+            map_put_number(&batch_of_index, key, batches.count);
+        }
+        struct batch *batch = &batches.items[map_get(&batch_of_index, key).number - 1];
+        array_push(&batch->addresses, request->address);
+    }
+    array_each (batch, &batches) {
+        plan_index(plan, batch->index, &batch->addresses);
+        array_deinit(&batch->addresses);
+    }
+    array_deinit(&batches);
+    map_deinit(&batch_of_index);
+}
+
 bool index_prefetch(index_request_array *requests)
 {
     struct plan plan = {0};
-    array_sort_by_key(requests);
-    array_each (request, requests)
-        plan_request(&plan, *request, requests->count);
-    struct map planned = {0};
-    for (size_t i = 0, count = plan.jobs.count; i < count; i++) {
-        struct index *index = plan.jobs.items[i].index;
-        if (!map_get(&planned, (uintptr_t)index).number && plan.jobs.items[i].section->inflater)
-            plan_inflation(&plan, index);
-        map_put_number(&planned, (uintptr_t)index, 1);
-    }
-    map_deinit(&planned);
+    plan_requests(&plan, requests);
     array_sort_by_key(&plan.jobs);
     if (plan.size >= WORTH_A_THREAD)
         parallel_for(plan.jobs.count, run_job, &plan);

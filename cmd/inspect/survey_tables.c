@@ -22,7 +22,7 @@ static struct share verified_share(struct dwarf *dwarf, unit_range_array *listed
 }
 
 /* It has no addresses, so it covers the code of the units that it lists. */
-static bool read_debug_names(struct dwarf *dwarf, struct range wanted, unit_range_array *out)
+static bool read_debug_names(struct dwarf *dwarf, const range_array *wanted, unit_range_array *out)
 {
     struct cursor tables = cursor_over(section_all(elf_section(dwarf->main.elf, ".debug_names")));
     while (cursor_left(&tables)) {
@@ -36,17 +36,17 @@ static bool read_debug_names(struct dwarf *dwarf, struct range wanted, unit_rang
         in = cursor_over(cursor_bytes(&in, unit_count * offset_size));
         while (cursor_left(&in))
             array_push(out,
-                       (struct unit_range){wanted, .unit_offset = cursor_uint(&in, offset_size)});
+                       (struct unit_range){wanted->items[0], .unit_offset = cursor_uint(&in, offset_size)});
     }
     return out->count;
 }
 
 static struct table_survey survey_table(struct dwarf *dwarf, const char *name, range_array *code,
-                                        bool (*read)(struct dwarf *dwarf, struct range wanted,
+                                        bool (*read)(struct dwarf *dwarf, const range_array *wanted,
                                                      unit_range_array *out))
 {
     unit_range_array listed = {0};
-    read(dwarf, ALL_ADDRESSES, &listed);
+    read(dwarf, &(range_array){&ALL_ADDRESSES, 1, 1}, &listed);
     const struct table_survey table = {elf_section(dwarf->main.elf, name) != NULL,
                                        verified_share(dwarf, &listed, code)};
     array_deinit(&listed);

@@ -2,10 +2,13 @@
  * (gdb's manual, "Index Section Format"). */
 #include "dwarf/info/unit_ranges.h"
 
-/* Uses one comparison: the table is unsorted, so two would each be an unpredictable branch. */
-static bool overlaps(struct range wanted, uint64_t start, uint64_t end)
+/* The first test is one comparison: the table is unsorted, so two would each be an unpredictable
+ * branch. */
+static inline bool overlaps(const range_array *wanted, uint64_t start, uint64_t end)
 {
-    return MAX(start, wanted.start) < MIN(end, wanted.end);
+    if (!wanted->count || MAX(start, wanted->items[0].start) >= MIN(end, array_last(wanted)->end))
+        return false;
+    return start < wanted->items[array_count_up_to(wanted, end - 1) - 1].end;
 }
 
 static bool add_unit_range(const struct dwarf *dwarf, uint64_t start, uint64_t end,
@@ -19,7 +22,7 @@ static bool add_unit_range(const struct dwarf *dwarf, uint64_t start, uint64_t e
 
 __attribute__((always_inline)) static inline void
 read_set(const struct dwarf *dwarf, struct cursor in, uint64_t size, uint64_t unit_offset,
-         struct range wanted, unit_range_array *out)
+         const range_array *wanted, unit_range_array *out)
 {
     /* A discarded empty function looks like the end of the set, so read on past it. */
     for (bool has_range = false; cursor_left(&in) >= 2 * size;) {
@@ -29,7 +32,7 @@ read_set(const struct dwarf *dwarf, struct cursor in, uint64_t size, uint64_t un
     }
 }
 
-bool read_gdb_index(struct dwarf *dwarf, struct range wanted, unit_range_array *out)
+bool read_gdb_index(struct dwarf *dwarf, const range_array *wanted, unit_range_array *out)
 {
     enum { VERSION, UNITS, TYPE_UNITS, ADDRESSES, SYMBOLS, FIELD_COUNT };
     /* An entry of the CU list is two 64-bit words: the CU's offset and its length. */
@@ -56,7 +59,7 @@ bool read_gdb_index(struct dwarf *dwarf, struct range wanted, unit_range_array *
     return out->count;
 }
 
-bool read_aranges(struct dwarf *dwarf, struct range wanted, unit_range_array *out)
+bool read_aranges(struct dwarf *dwarf, const range_array *wanted, unit_range_array *out)
 {
     struct section *section = elf_section(dwarf->main.elf, ".debug_aranges");
     struct cursor sets = cursor_over(section_all(section));

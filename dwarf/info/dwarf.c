@@ -88,6 +88,7 @@ void dwarf_destroy(struct dwarf *dwarf)
     array_deinit(&dwarf->split_files);
     array_deinit(&dwarf->dwo_searches);
     array_deinit(&dwarf->hinted);
+    array_deinit(&dwarf->hinted_for);
     array_deinit(&dwarf->scanned);
     array_deinit(&dwarf->code);
     free(dwarf);

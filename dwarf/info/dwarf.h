@@ -58,10 +58,10 @@ struct dwarf {
     ARRAY(struct unit *) units;
 
     pthread_mutex_t search_lock; /* for what is listed or opened on first use; recursive */
-    bool expects_many_look_ups, hints_are_gdb_index, units_scanned, package_sought,
+    bool hints_are_gdb_index, units_scanned, package_sought,
         misses_split_unit;
     unit_range_array hinted, scanned; /* from the address table, and from the CUs themselves */
-    struct range hinted_for;          /* the addresses for which `hinted` is complete */
+    range_array hinted_for;           /* the addresses for which `hinted` is complete */
     uint32_t hint_readings;
     struct dwarf_file *package; /* the .dwp file */
     ARRAY(struct dwarf_file *) split_files;

@@ -21,8 +21,8 @@ static void list_landmarks(void *context, landmark_array *out)
     struct dwarf *dwarf = context;
     struct section *info = dwarf->main.info.section;
     unit_range_array listed = {0};
-    if (!read_gdb_index(dwarf, (struct range){0, 0}, &listed))
-        read_aranges(dwarf, (struct range){0, 0}, &listed);
+    if (!read_gdb_index(dwarf, &(range_array){0}, &listed))
+        read_aranges(dwarf, &(range_array){0}, &listed);
     array_each (each, &listed)
         if (each->unit_offset < info->size)
             array_push(out, (struct landmark){each->unit_offset, each->range.start});

@@ -6,8 +6,8 @@
 #include "dwarf/info/unit_walk.h"
 
 /* Sorting the whole address table costs about as much as scanning it this many times, and a short
- * backtrace looks up fewer addresses than that. */
-enum { READINGS_PER_SORT = 12 };
+ * backtrace looks up fewer addresses than that. Beyond so many addresses, one scan costs as much. */
+enum { READINGS_PER_SORT = 12, MOST_ADDRESSES_PER_READING = 1000 };
 
 static void sort_unit_ranges(unit_range_array *listed)
 {
@@ -41,37 +41,53 @@ static void note_unit_starts(struct dwarf *dwarf)
     array_deinit(&starts);
 }
 
-static void read_hints(struct dwarf *dwarf, struct range wanted)
+/* Those that `hinted_for` asks for. */
+static void read_hints(struct dwarf *dwarf)
 {
     dwarf->hinted.count = 0;
-    dwarf->hints_are_gdb_index = read_gdb_index(dwarf, wanted, &dwarf->hinted);
+    dwarf->hints_are_gdb_index = read_gdb_index(dwarf, &dwarf->hinted_for, &dwarf->hinted);
     if (!dwarf->hints_are_gdb_index)
-        read_aranges(dwarf, wanted, &dwarf->hinted);
+        read_aranges(dwarf, &dwarf->hinted_for, &dwarf->hinted);
     if (!dwarf->hint_readings++)
         note_unit_starts(dwarf);
     sort_unit_ranges(&dwarf->hinted);
-    dwarf->hinted_for = wanted;
 }
 
 void dwarf_note_unit_starts(struct dwarf *dwarf)
 {
     pthread_mutex_lock(&dwarf->search_lock);
     if (!dwarf->hint_readings)
-        read_hints(dwarf, (struct range){0, 0});
+        read_hints(dwarf);
     pthread_mutex_unlock(&dwarf->search_lock);
 }
 
-void dwarf_expect_look_ups(struct dwarf *dwarf, size_t count)
+static bool has_hints_for(const struct dwarf *dwarf, const u64_array *addresses)
 {
-    dwarf->expects_many_look_ups |= count > READINGS_PER_SORT;
+    array_each (address, addresses)
+        if (!sorted_ranges_find(&dwarf->hinted_for, *address))
+            return false;
+    return true;
+}
+
+void dwarf_expect_look_ups(struct dwarf *dwarf, const u64_array *addresses)
+{
+    pthread_mutex_lock(&dwarf->search_lock);
+    if (!has_hints_for(dwarf, addresses)) {
+        dwarf->hinted_for.count = 0;
+        if (addresses->count > MOST_ADDRESSES_PER_READING || dwarf->hint_readings >= READINGS_PER_SORT)
+            array_push(&dwarf->hinted_for, ALL_ADDRESSES);
+        else
+            array_each (address, addresses)
+                array_push(&dwarf->hinted_for, (struct range){*address, saturating_add(*address, 1)});
+        read_hints(dwarf);
+    }
+    pthread_mutex_unlock(&dwarf->search_lock);
 }
 
 void dwarf_hinted_offsets(struct dwarf *dwarf, uint64_t address, u64_array *out)
 {
     pthread_mutex_lock(&dwarf->search_lock);
-    const bool are_many = dwarf->expects_many_look_ups || dwarf->hint_readings >= READINGS_PER_SORT;
-    if (!range_holds(dwarf->hinted_for, address))
-        read_hints(dwarf, are_many ? ALL_ADDRESSES : (struct range){address, address + 1});
+    dwarf_expect_look_ups(dwarf, &(u64_array){&address, 1, 1});
     offsets_at(&dwarf->hinted, address, out);
     pthread_mutex_unlock(&dwarf->search_lock);
 }

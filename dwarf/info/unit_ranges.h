@@ -8,15 +8,15 @@
 
 #define ALL_ADDRESSES ((struct range){0, UINT64_MAX})
 
-/* Each adds the table's live ranges that overlap `wanted`, and at least one range of every CU, so
+/* Each adds the table's live ranges that overlap `wanted`, which is sorted, and at least one range of every CU, so
  * that all CU offsets become known. False if the table is absent or unusable. */
-bool read_gdb_index(struct dwarf *dwarf, struct range wanted, unit_range_array *out);
-bool read_aranges(struct dwarf *dwarf, struct range wanted, unit_range_array *out);
+bool read_gdb_index(struct dwarf *dwarf, const range_array *wanted, unit_range_array *out);
+bool read_aranges(struct dwarf *dwarf, const range_array *wanted, unit_range_array *out);
 
 /* Makes the offsets of the CUs that the table names known to unit_containing. */
 void dwarf_note_unit_starts(struct dwarf *dwarf);
-/* Says how many addresses will be looked up. For many, the whole table is read and sorted once. */
-void dwarf_expect_look_ups(struct dwarf *dwarf, size_t count);
+/* Says which addresses, in order, will be looked up, so that the table is read once for all. */
+void dwarf_expect_look_ups(struct dwarf *dwarf, const u64_array *addresses);
 /* Replaces `out` with the offsets of the units that the hints name, unchecked, lowest first. */
 void dwarf_hinted_offsets(struct dwarf *dwarf, uint64_t address, u64_array *out);
 

@@ -63,11 +63,18 @@ static void symbols_by_name(void **state UNUSED)
 static void units_by_address(void **state UNUSED)
 {
     struct dwarf *sorted = dwarf_create(libc), *scanned = dwarf_create(libc);
-    u64_array expected = {0}, actual = {0};
+    u64_array expected = {0}, actual = {0}, batch = {0};
     uint64_t found = 0;
-    dwarf_expect_look_ups(sorted, SIZE_MAX);
+    sorted->hint_readings = UINT16_MAX;
     for (uint64_t address = 0; address < libc->elf->bytes.size; address += ADDRESS_STEP) {
         scanned->hint_readings = MIN(scanned->hint_readings, 1U);
+        /* Some are looked up alone, and some in a batch. */
+        if (address / ADDRESS_STEP % 40 == 0) {
+            batch.count = 0;
+            while (batch.count < 20)
+                array_push(&batch, address + batch.count * ADDRESS_STEP);
+            dwarf_expect_look_ups(scanned, &batch);
+        }
         dwarf_hinted_offsets(sorted, address, &expected);
         dwarf_hinted_offsets(scanned, address, &actual);
         assert_at(address, actual.count == expected.count);
@@ -75,6 +82,7 @@ static void units_by_address(void **state UNUSED)
             assert_at(address, actual.items[i] == expected.items[i]);
         found += actual.count;
     }
+    array_deinit(&batch);
     assert_many("units found", found, 500);
     array_deinit(&expected);
     array_deinit(&actual);
