@@ -142,6 +142,17 @@ static bool names_callee(const struct pc_info *caller, const struct pc_info *cal
     return called && own && strcmp(called, own) == 0;
 }
 
+/* A slot stays as it was bound, so a running process need not stop again for it. */
+static bool read_slot(struct process *process, uint64_t address, uint64_t *out)
+{
+    if (!target_is_running(process->target))
+        return process_read_word(process, address, out);
+    const struct probe probe = target_start_probe(process->target);
+    const bool is_read = process_read_word(process, address, out);
+    target_end_probe(process->target, probe);
+    return is_read;
+}
+
 /* A call that was made through the PLT has left its slot bound to the right module. To find that by
  * the name alone would open every library that was loaded before it. 0 for any other call. */
 static uint64_t bound_target(struct program *program, const struct pc_info *caller)
@@ -152,7 +163,7 @@ static uint64_t bound_target(struct program *program, const struct pc_info *call
         unwinder_call_target(&program->unwinder, caller->call.return_address + from->bias);
     const uint64_t slot = stub ? binary_plt_slot(from->binary, stub - from->bias) : 0;
     uint64_t bound;
-    struct module *to = slot && process_read_word(process, slot + from->bias, &bound)
+    struct module *to = slot && read_slot(process, slot + from->bias, &bound)
                             ? process_module_at(process, bound)
                             : NULL;
     const struct binary *binary =
