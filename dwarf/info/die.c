@@ -211,25 +211,43 @@ bool die_outline(struct unit *unit, uint64_t offset, struct die_outline *out)
     return true;
 }
 
-bool die_seek(struct unit *unit, uint64_t *offset, uint16_t tag, uint64_t slots)
+static inline __attribute__((always_inline)) bool
+seek(struct unit *unit, uint64_t *offset, uint16_t tag, uint64_t slots, bool follows_siblings)
 {
     enum { FETCH_DISTANCE = 512 };
     struct cursor in = die_cursor(unit, *offset);
     for (uint64_t at = *offset;; at = offset_of(unit, &in)) {
-        if (cursor_left(&in) > FETCH_DISTANCE)
+        if (follows_siblings)
+            fetch_ahead(&in);
+        else if (cursor_left(&in) > FETCH_DISTANCE)
             __builtin_prefetch(in.at + FETCH_DISTANCE);
         const struct abbreviation *abbreviation = read_code(unit, &in);
         if (abbreviation->tag == tag && (abbreviation->slots & slots)) {
             *offset = at;
             return true;
         }
-        if (abbreviation->fixed_count == abbreviation->spec_count)
+        if (follows_siblings) {
+            const uint64_t sibling = skip_attributes(unit, abbreviation, &in);
+            const uint64_t distance = sibling - (uint64_t)(in.at - unit->bytes);
+            in.at += distance <= cursor_left(&in) ? distance : 0;
+        } else if (abbreviation->fixed_count == abbreviation->spec_count) {
             cursor_skip(&in, (uint64_t)abbreviation->size);
-        else
+        } else {
             skip_attributes(unit, abbreviation, &in);
+        }
         if (in.failed)
             return malformed(unit, at);
     }
+}
+
+bool die_seek(struct unit *unit, uint64_t *offset, uint16_t tag, uint64_t slots)
+{
+    return seek(unit, offset, tag, slots, false);
+}
+
+bool die_seek_outer(struct unit *unit, uint64_t *offset, uint16_t tag, uint64_t slots)
+{
+    return seek(unit, offset, tag, slots, true);
 }
 
 uint64_t die_skip(struct unit *unit, uint64_t offset)

@@ -128,6 +128,8 @@ bool die_outline(struct unit *unit, uint64_t offset, struct die_outline *out);
 /* Moves `offset` on to the first DIE from there, at any depth, that has the tag and one of the
  * slots. False at the unit's end, and at a malformed DIE, which is reported. */
 bool die_seek(struct unit *unit, uint64_t *offset, uint16_t tag, uint64_t slots);
+/* The same, but it passes over the children of a DIE that says where its sibling is. */
+bool die_seek_outer(struct unit *unit, uint64_t *offset, uint16_t tag, uint64_t slots);
 /* Reads the unit's own DIE. Reports no damage, and loads the rest of the unit only if it must. */
 bool die_read_root(struct unit *unit, struct die *out);
 /* The offset after a DIE and its children; the unit's end if they are malformed. */

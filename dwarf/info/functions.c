@@ -31,11 +31,10 @@ static void list(struct unit_functions *functions, bool enter_all)
     struct die_outline outline;
     functions->items.count = 0;
     const uint64_t code_slots = UINT64_C(1) << AT_LOW_PC | UINT64_C(1) << AT_RANGES;
-    for (uint64_t offset = unit->root_offset;
-         (!enter_all || die_seek(unit, &offset, DW_TAG_subprogram, code_slots)) &&
-         die_outline(unit, offset, &outline);) {
-        if (outline_is_function_with_code(&outline))
-            add_function(functions, offset, &scratch);
+    __auto_type const seek = enter_all ? die_seek : die_seek_outer;
+    for (uint64_t offset = unit->root_offset; seek(unit, &offset, DW_TAG_subprogram, code_slots) &&
+                                              die_outline(unit, offset, &outline);) {
+        add_function(functions, offset, &scratch);
         offset = outline.sibling && !enter_all ? outline.sibling : outline.next;
     }
     array_deinit(&scratch);
