@@ -14,6 +14,8 @@
 enum {
     WORTH_A_THREAD = 64 << 10,
     LARGE_SECTION = 2 << 20,
+    /* An assembler's unit is smaller, and has no location lists. */
+    SMALLEST_WITH_LOCATIONS = 1 << 10,
     /* Units this close share an entry, up to a size that leaves work for every processor. */
     GROUP_GAP = 4 << 20,
     LARGEST_GROUP = 24 << 20,
@@ -129,23 +131,30 @@ static void defer_lines(struct plan *plan, struct index *index)
 
 /* A CU's data lies about the same fraction of the way into each of the other sections as the CU
  * does into .debug_info. */
-static void plan_other_sections(struct plan *plan, const struct index *index, uint64_t unit_offset)
+static void plan_share(struct plan *plan, enum job_kind kind, struct section *section, double share)
 {
-    enum { FOR_ENTRIES = 4, OF_LOCATIONS = 2 };
+    const uint64_t offset = section ? (uint64_t)(MIN(share, 1) * (double)section->size) : 0;
+    const uint64_t distance = section_distance(section, offset);
+    if (section && distance)
+        add_inflation(plan, kind, section, (struct range){offset, offset}, distance);
+}
+
+static void plan_other_sections(struct plan *plan, const struct index *index, uint64_t reach,
+                                uint64_t reach_of_locations)
+{
+    enum { FOR_ENTRIES = 4 };
     const struct dwarf_file *file = &index->dwarf->main;
     struct section *const line = index->detail == RECORD_LOCALS ? NULL : file->line;
-    struct section *const others[] = {file->abbrev,      file->rnglists, file->ranges,
-                                      file->addr,        line,           file->str,
-                                      file->str_offsets, file->loclists, file->loc};
-    const double share = MIN((double)unit_offset / (double)file->info.section->size, 1);
-    const size_t count = COUNT_OF(others) - (index->detail == RECORD_LINES ? OF_LOCATIONS : 0);
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t offset = others[i] ? (uint64_t)(share * (double)others[i]->size) : 0;
-        const uint64_t distance = section_distance(others[i], offset);
-        if (others[i] && distance)
-            add_inflation(plan, i < FOR_ENTRIES ? INFLATE_EARLY : INFLATE, others[i],
-                          (struct range){offset, offset}, distance);
-    }
+    struct section *const others[] = {file->abbrev, file->rnglists, file->ranges,     file->addr,
+                                      line,         file->str,      file->str_offsets};
+    const double size = (double)file->info.section->size;
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        plan_share(plan, i < FOR_ENTRIES ? INFLATE_EARLY : INFLATE, others[i],
+                   (double)reach / size);
+    if (index->detail == RECORD_LINES)
+        return;
+    plan_share(plan, INFLATE, file->loclists, (double)reach_of_locations / size);
+    plan_share(plan, INFLATE, file->loc, (double)reach_of_locations / size);
 }
 
 /* Any unit may refer to any part of a dwz file. One that is large beside the way to our units is
@@ -184,9 +193,18 @@ static void plan_entries(struct plan *plan, const struct dwarf *dwarf, const ran
     add_inflation(plan, INFLATE, info, group, group.end - group.start + GROUP_GAP);
 }
 
+/* Those that dwz or LTO made refer to others. */
+static bool units_stand_alone(struct dwarf *dwarf)
+{
+    struct unit *first = unit_at(&dwarf->main.info, 0);
+    return !dwarf->alt.elf && first && first->type != DW_UT_partial && !unit_is_made_by_lto(first);
+}
+
 static void plan_one_pass(struct plan *plan, struct index *index, uint64_t reach)
 {
     struct section *info = index->dwarf->main.info.section;
+    if (index->detail == RECORD_ARGUMENTS && units_stand_alone(index->dwarf))
+        inflater_expect_little_else(info->inflater);
     array_each (job, &plan->jobs)
         if (job->index == index && section_distance(info, job->range.end - 1))
             job->order = order_of(AWAITED_UNIT, job->range.start);
@@ -199,11 +217,13 @@ static void plan_inflation(struct plan *plan, struct index *index)
 {
     struct unit_section *info = &index->dwarf->main.info;
     range_array units = {0}; /* that no run has inflated */
-    uint64_t reach = 0;
+    uint64_t reach = 0, reach_of_locations = 0;
     array_each (job, &plan->jobs) {
         if (job->index != index || job->range.start >= job->range.end)
             continue;
         reach = MAX(reach, job->range.start);
+        if (job->range.end - job->range.start >= SMALLEST_WITH_LOCATIONS)
+            reach_of_locations = MAX(reach_of_locations, job->range.start);
         if (section_distance(info->section, job->range.end - 1))
             array_push(&units, job->range);
     }
@@ -220,7 +240,7 @@ static void plan_inflation(struct plan *plan, struct index *index)
             plan_entries(plan, index->dwarf, &units);
         else if (units.count)
             plan_one_pass(plan, index, reach);
-        plan_other_sections(plan, index, reach);
+        plan_other_sections(plan, index, reach, reach_of_locations);
         plan_dwz_file(plan, &index->dwarf->alt, reach);
         if (units.count && enters)
             defer_lines(plan, index);

@@ -35,8 +35,8 @@ static bool read_debug_names(struct dwarf *dwarf, const range_array *wanted, uni
         cursor_skip(&in, cursor_u32(&in));
         in = cursor_over(cursor_bytes(&in, unit_count * offset_size));
         while (cursor_left(&in))
-            array_push(out,
-                       (struct unit_range){wanted->items[0], .unit_offset = cursor_uint(&in, offset_size)});
+            array_push(out, (struct unit_range){wanted->items[0],
+                                                .unit_offset = cursor_uint(&in, offset_size)});
     }
     return out->count;
 }

@@ -80,10 +80,12 @@ bool inflater_keeps(struct inflater *inflater, size_t chunk)
     const bool is_popular = inflater->holds_strings
                                 ? known->is_summed || chunk_start(inflater, chunk) < KEEP_ALL_BELOW
                                 : known->is_summed && known->was_repeated;
+    const bool is_spared =
+        inflater->has_sparse_readers && inflater->point_interval && !known->is_summed;
     known->was_repeated = known->is_summed;
     const uint8_t state = known->state;
     return state == CHUNK_EXPECTED ||
-           (state == CHUNK_UNWANTED && (inflater->keeps_everything || is_popular));
+           (state == CHUNK_UNWANTED && ((inflater->keeps_everything && !is_spared) || is_popular));
 }
 
 /* One call maps its pages faster than faults would. */
@@ -241,6 +243,11 @@ void inflater_expect(struct inflater *inflater, struct range range)
         uint8_t unwanted = CHUNK_UNWANTED;
         atomic_compare_exchange_strong(&inflater->chunks[chunk].state, &unwanted, CHUNK_EXPECTED);
     }
+}
+
+void inflater_expect_little_else(struct inflater *inflater)
+{
+    inflater->has_sparse_readers = true;
 }
 
 struct span inflater_bytes(struct inflater *inflater, uint64_t offset, uint64_t size)

@@ -26,6 +26,9 @@ void inflater_destroy(struct inflater *inflater);
 /* The range must lie inside the section. The answer is shorter if the stream is damaged. */
 struct span inflater_bytes(struct inflater *inflater, uint64_t offset, uint64_t size);
 void inflater_expect(struct inflater *inflater, struct range range);
+/* A small section is usually kept whole. After this, a chunk that is not expected is kept only when
+ * it is passed again: fresh memory costs a third as much as inflating does. */
+void inflater_expect_little_else(struct inflater *inflater);
 /* `cancel` may be NULL. These stop between chunks, from where a later call goes on. */
 /* Inflates all before `offset` that no run has, on all processors if that is much. */
 void inflater_advance(struct inflater *inflater, uint64_t offset, const struct cancel *cancel);

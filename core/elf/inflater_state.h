@@ -53,6 +53,7 @@ struct inflater {
     _Atomic uint64_t work;
     uint64_t point_interval; /* 0 if no points are noted */
     bool holds_units, holds_strings, keeps_everything;
+    _Atomic bool has_sparse_readers; /* who want little besides what is expected */
 
     pthread_mutex_t lock;
     pthread_cond_t changed;

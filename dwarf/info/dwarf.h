@@ -58,8 +58,7 @@ struct dwarf {
     ARRAY(struct unit *) units;
 
     pthread_mutex_t search_lock; /* for what is listed or opened on first use; recursive */
-    bool hints_are_gdb_index, units_scanned, package_sought,
-        misses_split_unit;
+    bool hints_are_gdb_index, units_scanned, package_sought, misses_split_unit;
     unit_range_array hinted, scanned; /* from the address table, and from the CUs themselves */
     range_array hinted_for;           /* the addresses for which `hinted` is complete */
     uint32_t hint_readings;

@@ -6,7 +6,8 @@
 #include "dwarf/info/unit_walk.h"
 
 /* Sorting the whole address table costs about as much as scanning it this many times, and a short
- * backtrace looks up fewer addresses than that. Beyond so many addresses, one scan costs as much. */
+ * backtrace looks up fewer addresses than that. Beyond so many addresses, one scan costs as much.
+ */
 enum { READINGS_PER_SORT = 12, MOST_ADDRESSES_PER_READING = 1000 };
 
 static void sort_unit_ranges(unit_range_array *listed)
@@ -74,11 +75,13 @@ void dwarf_expect_look_ups(struct dwarf *dwarf, const u64_array *addresses)
     pthread_mutex_lock(&dwarf->search_lock);
     if (!has_hints_for(dwarf, addresses)) {
         dwarf->hinted_for.count = 0;
-        if (addresses->count > MOST_ADDRESSES_PER_READING || dwarf->hint_readings >= READINGS_PER_SORT)
+        if (addresses->count > MOST_ADDRESSES_PER_READING ||
+            dwarf->hint_readings >= READINGS_PER_SORT)
             array_push(&dwarf->hinted_for, ALL_ADDRESSES);
         else
             array_each (address, addresses)
-                array_push(&dwarf->hinted_for, (struct range){*address, saturating_add(*address, 1)});
+                array_push(&dwarf->hinted_for,
+                           (struct range){*address, saturating_add(*address, 1)});
         read_hints(dwarf);
     }
     pthread_mutex_unlock(&dwarf->search_lock);

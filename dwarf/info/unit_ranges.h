@@ -8,8 +8,8 @@
 
 #define ALL_ADDRESSES ((struct range){0, UINT64_MAX})
 
-/* Each adds the table's live ranges that overlap `wanted`, which is sorted, and at least one range of every CU, so
- * that all CU offsets become known. False if the table is absent or unusable. */
+/* Each adds the table's live ranges that overlap `wanted`, which is sorted, and at least one range
+ * of every CU, so that all CU offsets become known. False if the table is absent or unusable. */
 bool read_gdb_index(struct dwarf *dwarf, const range_array *wanted, unit_range_array *out);
 bool read_aranges(struct dwarf *dwarf, const range_array *wanted, unit_range_array *out);
 

@@ -28,7 +28,8 @@ static bool add_segment(struct line_table *table, struct line_walk *walk)
         return false;
     }
     const uint64_t start = walk->state.end_sequence ? row.address : walk->state.address;
-    for (size_t done; !row.end_sequence && (done = (size_t)(program.at - walk->unread.at)) < BYTES_PER_SEGMENT;) {
+    for (size_t done; !row.end_sequence &&
+                      (done = (size_t)(program.at - walk->unread.at)) < BYTES_PER_SEGMENT;) {
         line_skim(table, &program, &row, BYTES_PER_SEGMENT - done);
         if (!line_next_row(table, &program, &row))
             break;

@@ -15,7 +15,8 @@ static inline uint64_t bits_of(vector holds)
 #ifdef __SSE2__
     return (uint32_t)_mm_movemask_epi8((__m128i)holds);
 #else
-    const vector weighted = holds & (vector){1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+    const vector weighted =
+        holds & (vector){1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
     const uint64_t sums_bytes = 0x0101010101010101;
     uint64_t halves[2];
     memcpy(halves, &weighted, WIDTH);
@@ -46,7 +47,8 @@ static inline struct byte_masks classify(const uint8_t *block, uint8_t opcode_ba
     return masks;
 }
 
-/* Where operations start, up to the first that is not common or starts too late, which is `*end`. */
+/* Where operations start, up to the first that is not common or starts too late, which is `*end`.
+ */
 static inline uint64_t find_starts(const struct byte_masks *masks, size_t *end)
 {
     const uint64_t *equals = masks->equals;
@@ -57,14 +59,16 @@ static inline uint64_t find_starts(const struct byte_masks *masks, size_t *end)
     const uint64_t has_long_number = has_number & masks->goes_on >> 1;
     const uint64_t has_four_bytes =
         equals[0] & equals[2] >> 1 & equals[DW_LNE_set_discriminator] >> 2;
-    const uint64_t has_two = has_number | has_four_bytes, has_three = has_long_number | has_four_bytes;
+    const uint64_t has_two = has_number | has_four_bytes,
+                   has_three = has_long_number | has_four_bytes;
 
     /* An operand can look like an opcode. Each round makes at least one more of the low bits right,
      * and three or four usually make all. */
     uint64_t starts = UINT64_MAX;
     for (uint64_t before = 0; starts != before;) {
         before = starts;
-        starts = ~((starts & has_two) << 1 | (starts & has_three) << 2 | (starts & has_four_bytes) << 3);
+        starts =
+            ~((starts & has_two) << 1 | (starts & has_three) << 2 | (starts & has_four_bytes) << 3);
     }
     const uint64_t is_common = (is_bare | has_two) & ~(has_long_number & masks->goes_on >> 2);
     *end = (size_t)__builtin_ctzll(starts & (~is_common | UINT64_MAX << STARTS));
@@ -115,7 +119,8 @@ static size_t skim_block(const struct line_table *table, const uint8_t *block,
     state->address = address;
     state->line = line;
     state->file = last_operand(block, starts & equals[DW_LNS_set_file], state->file);
-    state->column = (uint16_t)last_operand(block, starts & equals[DW_LNS_set_column], state->column);
+    state->column =
+        (uint16_t)last_operand(block, starts & equals[DW_LNS_set_column], state->column);
     state->is_stmt ^= __builtin_parityll(starts & equals[DW_LNS_negate_stmt]);
     return end;
 }
