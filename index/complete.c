@@ -89,16 +89,6 @@ static bool make_record(struct unit_work *job, struct work *work, struct builder
     return job->record.size;
 }
 
-/* The builders share what they know of the unit's scopes. */
-static void swap_parents(struct builder *a, struct builder *b)
-{
-    if (!a || !b)
-        return;
-    const struct parents parents = a->parents;
-    a->parents = b->parents;
-    b->parents = parents;
-}
-
 /* Returns where the function or gap at the address ends. */
 static uint64_t index_piece(struct unit_work *job, struct range rest)
 {
@@ -117,9 +107,9 @@ static uint64_t index_piece(struct unit_work *job, struct range rest)
         map_put_number(&job->done, function->die_offset, 1);
     job->packed_lists.bytes.size = job->packed_lists.items.count = job->packed_lists.next = 0;
     if (job->plain) {
-        swap_parents(job->plain, job->detailed);
+        builders_swap_parents(job->plain, job->detailed);
         make_record(job, &job->pass->plain, job->plain, address);
-        swap_parents(job->plain, job->detailed);
+        builders_swap_parents(job->plain, job->detailed);
     }
     if (job->detailed && make_record(job, &job->pass->detailed, job->detailed, address) && function)
         add_type_for_name(job->pass->detailed.index, job->detailed, function);

@@ -164,10 +164,11 @@ struct builder *index_builder(struct index *index, struct unit *unit)
         return builder;
     builder = builder_create(unit, &index->pool, &index->folding, index->detail);
     builder->in_llvm_terms = index->in_llvm_terms;
-    const struct builder *owners_builder =
+    struct builder *owners_builder =
         index->dwarf_owner ? existing_builder(index->dwarf_owner, unit) : NULL;
     if (owners_builder)
         unit_functions_copy(&owners_builder->functions, &builder->functions);
+    builders_swap_parents(owners_builder, builder);
     pthread_mutex_lock(&index->lock);
     map_put_pointer(&index->builders, unit->offset, builder);
     pthread_mutex_unlock(&index->lock);

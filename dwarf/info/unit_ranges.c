@@ -70,13 +70,22 @@ static bool has_hints_for(const struct dwarf *dwarf, const u64_array *addresses)
     return true;
 }
 
+/* Every reading sorts a range of each unit, and a small table has few more. */
+static bool is_worth_sorting(const struct dwarf *dwarf, size_t address_count)
+{
+    enum { SMALL_TABLE = 128 << 10 };
+    const struct section *table = elf_section(dwarf->main.elf, ".gdb_index")
+                                      ?: elf_section(dwarf->main.elf, ".debug_aranges");
+    return address_count > MOST_ADDRESSES_PER_READING || dwarf->hint_readings >= READINGS_PER_SORT ||
+           !table || table->size <= SMALL_TABLE;
+}
+
 void dwarf_expect_look_ups(struct dwarf *dwarf, const u64_array *addresses)
 {
     pthread_mutex_lock(&dwarf->search_lock);
     if (!has_hints_for(dwarf, addresses)) {
         dwarf->hinted_for.count = 0;
-        if (addresses->count > MOST_ADDRESSES_PER_READING ||
-            dwarf->hint_readings >= READINGS_PER_SORT)
+        if (is_worth_sorting(dwarf, addresses->count))
             array_push(&dwarf->hinted_for, ALL_ADDRESSES);
         else
             array_each (address, addresses)

@@ -54,6 +54,15 @@ void builder_destroy(struct builder *builder)
     free(builder);
 }
 
+void builders_swap_parents(struct builder *a, struct builder *b)
+{
+    if (!a || !b)
+        return;
+    const struct parents parents = a->parents;
+    a->parents = b->parents;
+    b->parents = parents;
+}
+
 struct line_table *builder_line_table(struct builder *builder, struct unit *unit)
 {
     struct line_table *table = map_get(&builder->line_tables, (uintptr_t)unit).pointer;

@@ -111,6 +111,8 @@ struct builder {
 struct builder *builder_create(struct unit *unit, struct pool *pool, struct folding *folding,
                                enum record_detail detail);
 void builder_destroy(struct builder *builder);
+/* Two builders of one unit take turns with what is known of its scopes. Either may be NULL. */
+void builders_swap_parents(struct builder *a, struct builder *b);
 /* The function that starts at an address. */
 bool builder_function_at(struct builder *builder, uint64_t address, struct die *out);
 
