@@ -76,8 +76,8 @@ static bool is_worth_sorting(const struct dwarf *dwarf, size_t address_count)
     enum { SMALL_TABLE = 128 << 10 };
     const struct section *table = elf_section(dwarf->main.elf, ".gdb_index")
                                       ?: elf_section(dwarf->main.elf, ".debug_aranges");
-    return address_count > MOST_ADDRESSES_PER_READING || dwarf->hint_readings >= READINGS_PER_SORT ||
-           !table || table->size <= SMALL_TABLE;
+    return address_count > MOST_ADDRESSES_PER_READING ||
+           dwarf->hint_readings >= READINGS_PER_SORT || !table || table->size <= SMALL_TABLE;
 }
 
 void dwarf_expect_look_ups(struct dwarf *dwarf, const u64_array *addresses)

@@ -49,6 +49,14 @@ functions_of() {
     assert_matches "$(<"/proc/$pid/status")" $'^TracerPid:\t0$'
 }
 
+@test "calls through the PLT cost no second stop, and their tail calls are gdb's" {
+    build gcc running.c -O2
+    start_asleep ./prog parked 0
+    run_fastbt 0 --raw --verbose -p "$pid"
+    assert_equal "$(grep -c '^fastbt: stopped 1 thread' <<<"$stderr")" 1
+    "$TOOLS/compare_with_gdb.py" --arguments "$pid" "/proc/$pid/exe" <<<"$output"
+}
+
 @test "each thread has its name, id and arguments, also in an i386 process" {
     build gcc running.c -O1 -m32 -idirafter /usr/include/x86_64-linux-gnu
     local program
