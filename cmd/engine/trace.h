@@ -49,6 +49,7 @@ struct trace {
     uint32_t pid;        /* 0 if unknown */
     const char *program; /* or NULL */
     bool is_of_failure;  /* and not of another thread, or of where a block was freed */
+    bool is_unbroken;    /* its writer unwinds by CFI, and so misses no frame */
 };
 
 /* What became of a frame's file. Only the first two are used. */
@@ -90,6 +91,9 @@ struct resolved_trace {
     struct report report;
     struct core_signatures core_signatures;
     ARRAY(struct resolved_frame) frames; /* one for each of the trace's */
+    /* Nonzero for a silent handler that only returns. If a trace with no summary has the same, an
+     * earlier one that may not have been fatal was not. */
+    uint64_t handler;
     struct trace_state *state;
 };
 

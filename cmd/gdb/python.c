@@ -77,7 +77,7 @@ static const struct script_frame *selected_script(struct debugger *debugger)
     return NULL;
 }
 
-static bool move(struct debugger *debugger, const char *arguments, bool is_up)
+static bool move_among_scripts(struct debugger *debugger, const char *arguments, bool is_up)
 {
     if (*arguments)
         return debugger_error(debugger, "py-%s takes no arguments.", is_up ? "up" : "down");
@@ -104,12 +104,12 @@ static bool move(struct debugger *debugger, const char *arguments, bool is_up)
 
 bool py_up_command(struct debugger *debugger, const char *arguments)
 {
-    return move(debugger, arguments, true);
+    return move_among_scripts(debugger, arguments, true);
 }
 
 bool py_down_command(struct debugger *debugger, const char *arguments)
 {
-    return move(debugger, arguments, false);
+    return move_among_scripts(debugger, arguments, false);
 }
 
 static struct script_variables variables_in(struct debugger *debugger,

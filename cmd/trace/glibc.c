@@ -109,6 +109,7 @@ static enum line_kind read_line(struct log_line *line)
     }
     if (!line->found.frames.count)
         return LINE_OTHER;
+    line->found.is_unbroken = true;
     line->begins_trace = starts_again(line->open, line->found.frames.items);
     return LINE_OF_TRACE;
 }

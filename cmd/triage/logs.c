@@ -39,7 +39,7 @@ static uint64_t pc_of_place(const struct report *report)
 }
 
 /* A failed check writes a trace, and the handler of its abort another. Ceph writes each again among
- * its recent events. */
+ * its recent events, and a handler that only returns meets the same fault again. */
 static bool only_repeats(const struct held_crash *last, const struct held_crash *next)
 {
     const struct report *first = &last->resolved.report, *second = &next->resolved.report;
@@ -47,6 +47,7 @@ static bool only_repeats(const struct held_crash *last, const struct held_crash 
         strcmp(first->summary.signature, second->summary.signature) != 0)
         return false;
     return (!last->signal && next->signal == SIGABRT) ||
+           (last->resolved.handler && last->resolved.handler == next->resolved.handler) ||
            (next->form == ceph_form.name && pc_of_place(first) == pc_of_place(second));
 }
 
@@ -65,6 +66,12 @@ static bool supersedes(const struct held_crash *last, const struct held_crash *n
         return last->form == kernel_form.name && next->form != last->form &&
                last->thread_id == next->thread_id;
     return last->only_pc && !next->only_pc && has_pc(&next->resolved.report, last->only_pc);
+}
+
+static bool was_survived(const struct resolved_trace *last, const struct resolved_trace *harmless)
+{
+    return last->handler && last->handler == harmless->handler &&
+           last->report.summary.cause.kind == CAUSE_SIGNAL;
 }
 
 static void count_held_crash(struct log_visit *log)
@@ -117,10 +124,15 @@ static void add_trace(struct log_visit *log, const struct logged_trace *logged)
     const bool is_resolved = trace_resolve(log->resolver, trace, &crash.resolved, &error);
     if (!is_resolved)
         groups_add_unreadable(log->reader->groups, log->crash.core, error.message);
-    if (is_resolved && crash.resolved.report.summary.signature)
+    if (is_resolved && crash.resolved.report.summary.signature) {
         hold_crash(log, &crash);
-    else
-        resolved_trace_deinit(&crash.resolved);
+        return;
+    }
+    if (was_survived(&log->held.resolved, &crash.resolved)) {
+        resolved_trace_deinit(&log->held.resolved);
+        log->held = (struct held_crash){0};
+    }
+    resolved_trace_deinit(&crash.resolved);
 }
 
 static void take_passage(void *log, const struct passage *passage)

@@ -106,17 +106,22 @@ static bool operand_may_be_at(const struct x86_fields *fields, uint8_t word_size
     return !is_from_sp || is_near(fault->address, truncate_to(fault->sp + distance, word_size));
 }
 
+static bool is_division(const struct x86_fields *fields)
+{
+    enum { DIV = 6 };
+    return !fields->map && !fields->vector && (fields->opcode | 1) == 0xf7 &&
+           fields->reg % 8 >= DIV;
+}
+
 bool instruction_may_fault(const struct arch *arch, struct span code,
                            const struct reported_fault *fault)
 {
-    enum { DIV = 6 };
     struct x86_fields fields;
     if ((arch != &arch_x86_64 && arch != &arch_i386) ||
         !x86_read_fields(code, arch->word_size, &fields))
         return true;
     if (fault->kind == REPORTED_DIVISION)
-        return !fields.map && !fields.vector && (fields.opcode | 1) == 0xf7 &&
-               fields.reg % 8 >= DIV;
+        return is_division(&fields);
     if (fields.vector || fields.map > 1)
         return true;
     const enum use use = fields.map ? use_in_second_map(&fields) : use_in_first_map(&fields);
@@ -131,4 +136,30 @@ bool instruction_may_fault(const struct arch *arch, struct span code,
     if (use == (fault->kind == REPORTED_WRITE ? READS_OPERAND : WRITES_OPERAND))
         return false;
     return operand_may_be_at(&fields, arch->word_size, fault);
+}
+
+/* By the top level of Arm's manual, section C4.1. Authenticating a pointer can fault. */
+static bool is_plain_aarch64(uint32_t word)
+{
+    const bool has_constant = (word >> 26 & 7) == 4, has_registers = (word >> 25 & 7) == 5;
+    const bool may_authenticate = (word & 0x5fff0000) == 0x5ac10000;
+    const bool is_direct_branch = (word >> 26 & 7) == 5 && (word >> 29) != 6;
+    return has_constant || (has_registers && !may_authenticate) || is_direct_branch;
+}
+
+bool instruction_never_faults(const struct arch *arch, struct span code)
+{
+    struct cursor in = cursor_over(code);
+    struct x86_fields fields;
+    if (arch == &arch_aarch64)
+        return is_plain_aarch64(cursor_u32(&in));
+    if ((arch != &arch_x86_64 && arch != &arch_i386) ||
+        !x86_read_fields(code, arch->word_size, &fields) || fields.vector || fields.map > 1)
+        return false;
+    if (!fields.map)
+        return use_in_first_map(&fields) == USES_NO_MEMORY && !is_division(&fields);
+    /* The others are vectors', and may raise exceptions of floating point. */
+    const uint8_t opcode = fields.opcode;
+    const bool is_integer = opcode == 0x1f || opcode / 16 == 4 || (opcode >= 0x80 && opcode < 0xc0);
+    return is_integer && use_in_second_map(&fields) == USES_NO_MEMORY;
 }

@@ -13,3 +13,5 @@ struct reported_fault {
 /* Of the first instruction of `code`. True wherever it is not sure, and on all but x86. */
 bool instruction_may_fault(const struct arch *arch, struct span code,
                            const struct reported_fault *fault);
+/* Whether it raises no signal, whatever the registers hold. False wherever that is not sure. */
+bool instruction_never_faults(const struct arch *arch, struct span code);

@@ -160,3 +160,119 @@ END
     assert_matches "$output" '^Signature: .* \(provisional\)$'
     refute_contains "$output" 'Place:'
 }
+
+@test "two threads' traces whose lines are mixed are not taken for one stack" {
+    cat >p.c <<'END'
+#include <execinfo.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+static pthread_barrier_t both;
+static int turns;
+static void dying(int number)
+{
+    void *pcs[16];
+    const int count = backtrace(pcs, 16), turn = __atomic_fetch_add(&turns, 1, __ATOMIC_RELAXED);
+    if (!turn)
+        dprintf(2, "fatal signal %d\n", number);
+    for (int i = 0; i < 2 * 16; i++) {
+        pthread_barrier_wait(&both);
+        if (i % 2 == turn && i / 2 < count)
+            backtrace_symbols_fd(pcs + i / 2, 1, 2);
+    }
+    _exit(0);
+}
+static void store(int *cell) { *cell = 1; }
+static int load(int *cell) { return *cell; }
+static void *writer(void *cell) { store(cell); return 0; }
+static void *reader(void *cell) { return load(cell) ? cell : 0; }
+int main(int count, char **words)
+{
+    pthread_t thread;
+    pthread_barrier_init(&both, 0, 2);
+    signal(SIGSEGV, dying);
+    pthread_create(&thread, 0, writer, 0);
+    pthread_create(&thread, 0, count > 1 ? writer : reader, 0);
+    pause();
+}
+END
+    gcc -g -pthread p.c -o p
+    ./p 2>different.log
+    ./p same 2>same.log
+    local log
+    for log in different.log same.log; do
+        run_fastbt 3 symbolize --json "$log"
+        assert_contains "$stderr" "a trace's frames are not one stack"
+        assert_json '[.cause.place, .threads[0].end, .threads[0].frames[].function] | tostring' \
+            '[null,"corrupt-stack","dying"]'
+    done
+    run_fastbt 3 symbolize different.log
+    assert_equal "$(sed -nE 's/.*=> #[0-9]+ (store|load) at .*p\.c:([0-9]+).*/\1:\2/p' <<<"$output" | sort | xargs)" \
+        'load:22 store:21'
+}
+
+@test "a first frame that its caller's call cannot lead to is no place" {
+    echo 'int *volatile nowhere;
+__attribute__((noinline)) int other(void) { return nowhere[1]; }
+__attribute__((noinline)) int inner(void) { return *nowhere; }
+__attribute__((noinline)) int jumper(void) { return inner(); }
+__attribute__((noinline)) int middle(void) { return jumper() + 1; }
+int main(void) { return middle() + other(); }' >p.c
+    clang-19 -g -O2 -fsanitize=unreachable -Wl,--build-id p.c -o p
+    UBSAN_OPTIONS=symbolize=0 ./p 2>log || true
+    grep -v 'libc\.so' log >own.log
+    run_fastbt 0 symbolize own.log
+    assert_matches "$output" '^Place: inner at .*p\.c:3 '
+    sed -E "/#0 /s/p\+0x[0-9a-f]+/p+0x$(nm p | sed -n 's/^0*\(.*\) T other$/\1/p')/" own.log >damaged.log
+    run_fastbt 3 symbolize damaged.log
+    assert_contains "$stderr" 'its first frame cannot be one'
+    refute_contains "$output" 'other at'
+    refute_contains "$output" 'Place: middle'
+    run_fastbt 3 symbolize < <(sed '/#1 /d' own.log)
+    assert_contains "$stderr" 'a trace lacks frames'
+    assert_matches "$output" '^Place: inner at .*\[likely]'
+}
+
+@test "a silent handler's trace is no crash if nothing can have faulted, or the process went on" {
+    cat >p.c <<'END'
+#include <execinfo.h>
+#include <signal.h>
+#include <sys/time.h>
+#include <unistd.h>
+static volatile int ticks;
+static char *pages;
+static void show(int number)
+{
+    void *pcs[16];
+    backtrace_symbols_fd(pcs, backtrace(pcs, 16), 2);
+#ifdef ENDS
+    _exit(0);
+#endif
+    ticks++;
+}
+int main(int count, char **words)
+{
+    signal(SIGPROF, show);
+    signal(SIGSEGV, show);
+    setitimer(ITIMER_PROF, &(struct itimerval){{0, 4000}, {0, 4000}}, 0);
+    if (count > 1)
+        return *pages;
+#ifdef ENDS
+    for (;;)
+        continue;
+#endif
+    while (ticks < 4)
+        continue;
+    while (ticks < 8)
+        getpid();
+}
+END
+    gcc -g p.c -o samples
+    gcc -g -DENDS p.c -o ends
+    ./samples 2>samples.log
+    ./ends 2>spin.log
+    ./ends fault 2>fault.log
+    run_fastbt 3 triage --json samples.log spin.log fault.log
+    assert_json '.groups | map("\(.count) \(.sample | sub(".*/"; ""))") | join(", ")' '1 fault.log'
+}

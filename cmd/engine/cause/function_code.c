@@ -51,11 +51,12 @@ const struct source_location *location_in_function(const struct frame *frame, ui
 uint64_t function_start_of(const struct crash_facts *facts, const struct frame *frame)
 {
     const struct module *module = frame->info->module;
-    struct cfi_row row;
+    struct function_extent extent;
     return facts->has_memory && module && module->binary &&
-                   cfi_row_at(cfi_of(&facts->program->session->cfi, module->binary),
-                              frame->info->address, &row)
-               ? row.function.start + module->bias
+                   function_extent_at(facts->program->session, module->binary, frame->info->address,
+                                      &extent) &&
+                   !extent.may_be_data
+               ? extent.range.start + module->bias
                : 0;
 }
 

@@ -42,7 +42,7 @@ unsigned roles_of_target(const struct crash_facts *facts, const struct instructi
 /* Where an address lies in the frame's function, which may be an inlined one; NULL if outside it.
  */
 const struct source_location *location_in_function(const struct frame *frame, uint64_t address);
-/* The address, in the process, of the part that the frame is in; 0 without CFI. */
+/* The address, in the process, of the part that the frame is in; 0 if it is unknown. */
 uint64_t function_start_of(const struct crash_facts *facts, const struct frame *frame);
 /* Both give an address of the file, in the part where the function is entered; or 0. `call` is the
  * direct call that made the frame. */

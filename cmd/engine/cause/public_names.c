@@ -83,7 +83,7 @@ const struct description place_reasons[PLACE_REASON_COUNT] = {
     [UNSURE_BYSTANDER] = {"bystander",
                           "nothing failed in this thread; it may only have happened to be here"},
     [UNSURE_IN_SCRIPT] = {"script", "it is not the program's own code; the script's line is"},
-    [UNSURE_GAP] = {"unknown", "the core lacks what would show the true place"},
+    [UNSURE_GAP] = {"unknown", "the core or trace lacks what would show the true place"},
 };
 
 const struct description place_gaps[PLACE_GAP_COUNT] = {

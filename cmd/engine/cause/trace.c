@@ -197,12 +197,12 @@ static struct summary summary_of(struct crash_facts *facts, const char *program,
 }
 
 struct summary summarize_trace(struct program *program, const struct trace *trace,
-                               struct core_signatures *of_core)
+                               struct trace_checks checks, struct core_signatures *of_core)
 {
     struct trace_facts gathered;
     struct summary summary = {0};
     *of_core = (struct core_signatures){0};
-    if (trace_facts_gather(program, trace, &gathered))
+    if (trace_facts_gather(program, trace, checks, &gathered))
         summary = summary_of(&gathered.facts, trace->program, of_core);
     if (gathered.doubts && summary.place)
         summary.reasons = (summary.reasons >> FIRST_UNSURE << FIRST_UNSURE) | gathered.doubts;

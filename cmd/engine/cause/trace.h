@@ -3,7 +3,15 @@
 
 #include "cmd/engine/trace.h"
 
+/* What the files' code has shown of a trace. */
+struct trace_checks {
+    size_t
+        sound_count;  /* if its physical frames are not one stack, the innermost that are; else 0 */
+    bool has_gap;     /* it lacks frames, or one is wrong */
+    bool is_survived; /* its handler has returned from the same signal before */
+};
+
 /* For a program whose one thread has the trace's frames. The strings last as its answers do.
  * Zeroed if nothing is seen to have failed. */
 struct summary summarize_trace(struct program *program, const struct trace *trace,
-                               struct core_signatures *of_core);
+                               struct trace_checks checks, struct core_signatures *of_core);

@@ -5,6 +5,7 @@
 #include "cmd/engine/cause/delivery.h"
 #include "cmd/engine/cause/linked.h"
 #include "cmd/engine/cause/told.h"
+#include "core/arch/fault.h"
 
 /* The runtime's frames on top, up to the program's or to the next handler's. */
 static struct thread_frames runtime_on_top(const struct crash_facts *facts)
@@ -208,27 +209,57 @@ bool is_by_handler(const struct crash_facts *facts)
     return facts->was_handled && !facts->crashed.frames.items[0].machine->was_running;
 }
 
-/* No fault comes from a system call, so a signal that interrupted one was sent. Unless something
- * says that it was fatal, it is taken for a request for the stack, or a profiler's tick. */
-static bool is_harmless_signal(const struct crash_facts *facts)
+static bool cannot_have_faulted(const struct crash_facts *facts)
+{
+    enum { INT3 = 0xcc }; /* it stops with the pc after it */
+    const uint64_t pc = facts->interrupted->pc;
+    uint8_t code[17];
+    return is_at_system_call(facts->process, pc) ||
+           (process_read(facts->process, pc - 1, code, sizeof code) == READ_OK && code[0] != INT3 &&
+            instruction_never_faults(facts->process->arch,
+                                     (struct span){code + 1, sizeof code - 1}));
+}
+
+/* A signal that no fault explains was sent. Unless something says that it was fatal, it is taken
+ * for a request for the stack, or a profiler's tick. */
+static bool is_harmless_signal(const struct crash_facts *facts, bool is_survived)
 {
     if (!is_by_handler(facts) || trace_failure_is_told(facts->told) || calls_abort(facts) ||
         is_about_to_abort(facts))
         return false;
-    return facts->told->names_harmless_signal ||
-           (!facts->interrupted->is_trampoline &&
-            is_at_system_call(facts->process, facts->interrupted->pc));
+    return facts->told->names_harmless_signal || is_survived ||
+           (!facts->interrupted->is_trampoline && cannot_have_faulted(facts));
 }
 
-bool trace_facts_gather(struct program *program, const struct trace *trace, struct trace_facts *out)
+/* The other frames may be another thread's. One frame alone is borne out by nothing. */
+static void keep_sound_frames(struct trace_facts *trace, size_t sound_count)
+{
+    struct crash_facts *facts = &trace->facts;
+    frame_array *frames = &facts->crashed.frames;
+    while (frames->count > 1 && array_last(frames)->physical >= sound_count)
+        frames->count--;
+    const bool was_handled = facts->was_handled;
+    facts->crashed.first = 0;
+    facts->was_handled = false;
+    if (sound_count == 1 || was_handled || !find_interrupted(trace))
+        start_after(facts, array_last(frames));
+}
+
+bool trace_facts_gather(struct program *program, const struct trace *trace,
+                        struct trace_checks checks, struct trace_facts *out)
 {
     *out = (struct trace_facts){{program, &program->process, .is_stored = true, .told = &out->told,
                                  .replay = &out->replay, .crashed = thread_frames_of(program, 0)},
                                 .told = trace->failure};
     struct crash_facts *facts = &out->facts;
     end_at_main(&facts->crashed.frames);
-    if (!facts->crashed.frames.count || !find_interrupted(out) || is_harmless_signal(facts))
+    if (!facts->crashed.frames.count || !find_interrupted(out) ||
+        is_harmless_signal(facts, checks.is_survived))
         return false;
+    if (checks.sound_count)
+        keep_sound_frames(out, checks.sound_count);
+    if (checks.has_gap)
+        out->doubts |= 1U << UNSURE_GAP;
     facts->signal = signal_of(facts);
     /* A signal without a code is taken to have only interrupted the thread. */
     facts->was_handled |= !facts->signal.has_code;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/engine/cause/facts.h"
-#include "cmd/engine/trace.h"
+#include "cmd/engine/cause/trace.h"
 
 struct trace_facts {
     struct crash_facts facts; /* they point at the next two */
@@ -13,7 +13,7 @@ struct trace_facts {
 
 /* False if nothing is seen to have failed. Deinitialise `out->facts` either way. */
 bool trace_facts_gather(struct program *program, const struct trace *trace,
-                        struct trace_facts *out);
+                        struct trace_checks checks, struct trace_facts *out);
 /* Only what the text says: the facts have more, so that recognisers can be asked. */
 struct cause_signal told_signal(const struct crash_facts *facts);
 /* Whether a handler wrote the trace, so that the process may have gone on. */

@@ -1,11 +1,10 @@
 #include "cmd/engine/trace/evidence.h"
 
-#include <ctype.h>
-
 #include "cmd/engine/program/function_extent.h"
 #include "core/arch/code.h"
+#include "core/base/brackets.h"
 
-enum { LONGEST_CALL = 8, LONGEST_DECODED = 1 << 20 };
+enum { LONGEST_CALL = 8 };
 
 const struct arch *arch_of_binary(const struct binary *binary)
 {
@@ -82,8 +81,8 @@ static bool starts_stack(const struct arch *arch, const struct elf_file *elf, ui
             (arch->thumb && arch->thumb->starts_stack(before, after)));
 }
 
-static bool function_around(struct trace_resolver *resolver, struct binary *binary,
-                            uint64_t address, struct range *out)
+bool function_around(struct trace_resolver *resolver, struct binary *binary, uint64_t address,
+                     struct range *out)
 {
     struct function_extent extent;
     if (!function_extent_at(resolver->session, binary, address, &extent))
@@ -152,26 +151,14 @@ unsigned code_site_at(struct trace_resolver *resolver, struct binary *binary, ui
     return site;
 }
 
-bool call_stays_in_file(struct trace_resolver *resolver, struct binary *binary, uint64_t address)
+uint64_t target_of_call(const struct binary *binary, uint64_t address)
 {
     const struct arch *arch = arch_of_binary(binary);
     const struct span before = code_before(binary->elf, address);
     uint64_t target = 0;
-    struct range callee;
-    if (arch->thumb || !before.size || !arch->ends_in_call(before, address, &target))
-        return false;
-    target = truncate_to(target, arch->word_size);
-    if (!target || binary_plt_at(binary, target) ||
-        !function_around(resolver, binary, target, &callee) || callee.start != target ||
-        callee.end - callee.start > LONGEST_DECODED)
-        return false;
-    u64_array jumps = {0};
-    const struct span code = span_slice(elf_bytes_at(binary->elf, target), 0, callee.end - target);
-    bool stays = code.size && code_list_jumps(arch, code, target, &jumps);
-    array_each (jump, &jumps)
-        stays &= range_holds(callee, *jump);
-    array_deinit(&jumps);
-    return stays;
+    return !arch->thumb && before.size && arch->ends_in_call(before, address, &target)
+               ? truncate_to(target, arch->word_size)
+               : 0;
 }
 
 /* Sanitizers go back 1 byte on x86, 4 on AArch64, and on ARM 3 and then to an even address
@@ -187,11 +174,6 @@ uint8_t step_to_return(const struct binary *binary, const struct trace_frame *fr
     return arch->thumb && ends_in_call(arch->thumb, binary->elf, address + 2) ? 2 : 4;
 }
 
-static bool is_in_identifier(char c)
-{
-    return isalnum((unsigned char)c) || c == '_';
-}
-
 /* The function's own name in a demangled one, which its mangled name spells out too. Empty where
  * that is not sure, as for operators, lambdas and the names that the mangling abbreviates. */
 static struct span own_name(const char *name)
@@ -200,18 +182,16 @@ static struct span own_name(const char *name)
         strstr(name, "std::") == name)
         return (struct span){0};
     struct span last = {0};
-    size_t depth = 0;
-    for (const char *at = name; *at && (depth || !last.size || !strchr("(.@", *at)); at++) {
-        if (strchr("<([", *at))
-            depth++;
-        else if (strchr(">)]", *at))
-            depth -= depth > 0;
-        else if (!depth && is_in_identifier(*at) && at > name && is_in_identifier(at[-1]))
-            last.size++;
-        else if (!depth && is_in_identifier(*at))
-            last = (struct span){(const uint8_t *)at, 1};
+    struct name_scanner scanner = name_scan(name, SIZE_MAX);
+    for (;;) {
+        const size_t start = scanner.next;
+        const bool is_outside = !name_is_in_brackets(&scanner);
+        const char mark = name_next_mark(&scanner);
+        if (is_outside && scanner.offset > start)
+            last = (struct span){(const uint8_t *)name + start, scanner.offset - start};
+        if (!mark || (is_outside && last.size && strchr("(.@", mark)))
+            return last;
     }
-    return last;
 }
 
 static bool some_symbol_spells(struct binary *binary, uint64_t start, struct span name)

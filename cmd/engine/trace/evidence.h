@@ -22,8 +22,12 @@ bool seems_to_follow_call(const struct binary *binary, uint64_t address);
 /* Whether a signal's handler returns to a function of that name, which may be NULL; or to there. */
 bool names_trampoline(const char *name);
 bool has_trampoline_at(struct binary *binary, uint64_t given);
-/* Whether the call that returns there goes to a function of the file that jumps to no other. */
-bool call_stays_in_file(struct trace_resolver *resolver, struct binary *binary, uint64_t address);
+/* Of the call that returns there. 0 unless it is direct, and on ARM. */
+uint64_t target_of_call(const struct binary *binary, uint64_t address);
+/* False if it is unknown, or a trampoline. */
+bool function_around(struct trace_resolver *resolver, struct binary *binary, uint64_t address,
+                     struct range *out);
+enum { LONGEST_DECODED = 1 << 20 };
 /* How far the producer has moved the frame's address back from a return address. */
 uint8_t step_to_return(const struct binary *binary, const struct trace_frame *frame,
                        uint64_t address);

@@ -32,6 +32,8 @@ void trace_resolver_destroy(struct trace_resolver *resolver)
         return;
     forget_candidates(resolver);
     map_deinit(&resolver->sites);
+    map_deinit(&resolver->links);
+    map_deinit(&resolver->handlers);
     map_deinit(&resolver->bases);
     map_deinit(&resolver->refusals);
     map_deinit(&resolver->warned);
@@ -195,13 +197,53 @@ static char *warning_for(const struct trace_module *module)
     return string_format("%s was not found; try --lib-dir or --sysroot", module->name);
 }
 
+static void judge_frames(const struct trace_state *state, struct report *report)
+{
+    const char *warning = NULL;
+    if (state->is_damaged)
+        warning = "a trace seems damaged: its first frame cannot be one";
+    else if (state->sound_count)
+        warning = "a trace's frames are not one stack: it is mixed with another, or damaged";
+    else if (state->has_gap && state->trace->is_of_failure)
+        warning = "a trace lacks frames, or is damaged: a call does not lead to the frame above it";
+    if (!warning)
+        return;
+    report->verdict.doubts |= DOUBT_DAMAGE;
+    array_push(&report->warnings, warning);
+}
+
+/* A report has only the frames that are proved to be one stack. */
+static void cut_unsound(const struct trace_state *state, struct resolved_trace *resolved)
+{
+    struct report_thread *thread = resolved->report.threads.items;
+    const struct resolved_frame *last = &resolved->frames.items[state->sound_count - 1];
+    if (last->first + last->count == thread->frames.count)
+        return;
+    thread->frames.count = last->first + last->count;
+    thread->end = STACK_END_CORRUPT;
+    array_each (group, &resolved->frames)
+        if (group->first >= thread->frames.count)
+            *group = (struct resolved_frame){group->file, .first = thread->frames.count};
+}
+
+/* A fault would come again at the same pc. If the handler has interrupted another, it was survived.
+ */
+static bool handler_is_survived(struct trace_resolver *resolver, const struct trace_state *state,
+                                uint64_t *key)
+{
+    uint64_t interrupted = 0;
+    *key = key_of_returning_handler(resolver, state, &interrupted);
+    if (!*key)
+        return false;
+    const uint64_t first = map_get(&resolver->handlers, *key).number;
+    const bool is_survived = first && first != interrupted;
+    map_put_number(with_room(&resolver->handlers), *key, is_survived ? UINT64_MAX : interrupted);
+    return is_survived;
+}
+
 static void judge_files(struct trace_resolver *resolver, const struct trace_state *state,
                         struct report *report)
 {
-    if (state->is_damaged) {
-        report->verdict.doubts |= DOUBT_FILE;
-        array_push(&report->warnings, "a trace seems damaged: its first frame cannot be one");
-    }
     array_each (module, &state->modules) {
         AUTO_FREE char *warning = warning_for(*module);
         if (!warning)
@@ -223,6 +265,7 @@ bool trace_resolve(struct trace_resolver *resolver, const struct trace *trace,
                             MAX_TRACE_FRAMES);
     struct trace_state *state = out->state = allocate_zeroed(1, sizeof *state);
     state->trace = trace;
+    state->may_be_mixed = may_be_several_traces(trace);
     group_by_module(state);
     array_each (module, &state->modules)
         place_module(resolver, state, *module);
@@ -231,17 +274,22 @@ bool trace_resolve(struct trace_resolver *resolver, const struct trace *trace,
             place_in_libraries(resolver, state, state->modules.items[i]);
     check_modules_together(resolver, state);
     settle_roles(resolver, state);
+    check_links(resolver, state);
 
     u64_array physical = {0};
     list_trace(state, &physical);
     state->program = recall_init(&state->recall, resolver->session, &state->listed);
     state->recall.says_what_ran = true;
     program_set_options(state->program, (struct stack_options){.past_main = resolver->past_main});
+    const struct trace_checks checks = {
+        state->sound_count ? physical.items[state->sound_count - 1] + 1 : 0, state->has_gap,
+        .is_survived = handler_is_survived(resolver, state, &out->handler)};
     until_sound (state->program) {
         report_deinit(&out->report);
         make_report(state, &out->report);
         if (trace->is_of_failure)
-            out->report.summary = summarize_trace(state->program, trace, &out->core_signatures);
+            out->report.summary =
+                summarize_trace(state->program, trace, checks, &out->core_signatures);
     }
     const struct cause_signal *signal = &out->report.summary.cause.first_signal;
     out->report.signal = (struct signal_info){
@@ -250,6 +298,9 @@ bool trace_resolve(struct trace_resolver *resolver, const struct trace *trace,
     match_frames(state, &physical, out);
     replace_stand_ins(trace, out);
     array_deinit(&physical);
+    if (state->sound_count && !state->is_damaged && !resolver->past_main)
+        cut_unsound(state, out);
+    judge_frames(state, &out->report);
     judge_files(resolver, state, &out->report);
     verdict_doubt_if(&out->report.verdict, summary_is_vague(&out->report.summary), DOUBT_SIGNATURE);
     judge_inputs(&out->report.verdict, state->program);

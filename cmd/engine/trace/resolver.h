@@ -16,6 +16,8 @@ struct trace_resolver {
     struct binary *executable; /* that the user named, or NULL */
     struct map candidates;     /* a binary_array, by the hash of a module's name and build id */
     struct map sites;          /* what code_site_at has found */
+    struct map links;          /* what check_links has found */
+    struct map handlers;       /* by key_of_returning_handler, the first pc that each interrupted */
     struct map bases;          /* what find_load_base has found */
     struct map refusals;       /* of files, for the rest of a process's traces */
     struct map warned;         /* by the hash of the words */
@@ -56,6 +58,9 @@ struct trace_state {
     struct placed_frame *frames;
     ARRAY(struct trace_module *) modules;
     bool is_damaged;      /* its innermost frame cannot be one, though the file is right */
+    bool may_be_mixed;    /* as may_be_several_traces says */
+    bool has_gap;         /* a call leads to the frame above only through other calls */
+    size_t sound_count;   /* if the frames are not one stack, the innermost that are; else 0 */
     struct report listed; /* the modules and physical frames, as a stored report would have them */
     struct recall recall;
     struct program *program;
@@ -96,6 +101,15 @@ bool may_be_running(const struct trace_state *state, const struct placed_frame *
 void mark_named_trampolines(struct trace_state *state);
 /* Says of each frame whether it was running, once the files are settled. */
 void settle_roles(struct trace_resolver *resolver, struct trace_state *state);
+/* Nonzero if no failure is told, and the trace's writer is a handler that only returns. It tells
+ * that handler from those of other processes. */
+uint64_t key_of_returning_handler(struct trace_resolver *resolver, const struct trace_state *state,
+                                  uint64_t *interrupted);
+
+/* links.c. By the text alone: its first frame comes again, and so does another. */
+bool may_be_several_traces(const struct trace *trace);
+/* Holds each call against the frame above it, once the roles are settled. */
+void check_links(struct trace_resolver *resolver, struct trace_state *state);
 
 /* load_base.c. For frames that have only their pcs: the one bias that they leave for the file. */
 bool find_load_base(struct trace_resolver *resolver, const struct trace_module *module,

@@ -1,6 +1,7 @@
 /* Which pcs of a trace are return addresses, whose line is that of the byte before. The others were
  * running: the innermost, or the one beneath a signal's trampoline. */
 #include "cmd/engine/trace/evidence.h"
+#include "cmd/engine/trace/reach.h"
 
 bool may_be_running(const struct trace_state *state, const struct placed_frame *frame)
 {
@@ -9,7 +10,7 @@ bool may_be_running(const struct trace_state *state, const struct placed_frame *
         return role != PC_RETURNED_TO;
     /* A file that is missing, or has not been placed yet, may have the trampoline. */
     const struct placed_frame *callee = frame - 1;
-    if (callee->is_trampoline || !callee->is_placed)
+    if (callee->is_trampoline || !callee->is_placed || state->may_be_mixed)
         return true;
     /* Many handlers write the interrupted pc over the trampoline's. */
     return role == PC_UNTOLD && (is_same_place(callee->text, frame->text) ||
@@ -101,4 +102,24 @@ void settle_roles(struct trace_resolver *resolver, struct trace_state *state)
         }
         has_passed_signal |= frame->was_running;
     }
+}
+
+uint64_t key_of_returning_handler(struct trace_resolver *resolver, const struct trace_state *state,
+                                  uint64_t *interrupted)
+{
+    const struct trace *trace = state->trace;
+    if (!trace->is_of_failure || trace_failure_is_told(&trace->failure) || state->sound_count)
+        return 0;
+    for (size_t i = 1; i + 1 < trace->frames.count && !state->frames[i - 1].was_running; i++) {
+        const struct placed_frame *trampoline = &state->frames[i], *handler = trampoline - 1;
+        if (!trampoline->is_trampoline)
+            continue;
+        if (!handler->is_placed || !trampoline->text->pc ||
+            !function_only_returns(resolver, handler->module->binary, handler->address - 1))
+            return 0;
+        *interrupted = trampoline[1].text->pc;
+        /* The trampoline lies elsewhere in each run, even of a program with fixed addresses. */
+        return hash_mix(hash_mix(hash_mix(0, trace->pid), trampoline->text->pc), handler->text->pc);
+    }
+    return 0;
 }
