@@ -90,3 +90,13 @@ END
     assert_contains "$output" '(*errors.errorString) <string>'
     refute_contains "$output" secret
 }
+
+@test "a variable may be named like a keyword of C" {
+    echo 'package main
+func fail(long, short int8, cell *int8) int8 { return *cell + long + short }
+func main() { fail(3, 4, nil) }' >words.go
+    CGO_ENABLED=0 GOCACHE=$BATS_FILE_TMPDIR/go-cache GOPROXY=off go build -gcflags='-N -l' -o words words.go
+    GOTRACEBACK=crash crash ./words
+    PROG=words CORE=core ask 0 'frame function main.fail' 'whatis long' 'output long * short'
+    assert_equal "$(tail -n 2 <<<"$output")" $'type = int8\n12'
+}

@@ -219,16 +219,19 @@ __attribute__((noinline)) int inner(void) { return *nowhere; }
 __attribute__((noinline)) int jumper(void) { return inner(); }
 __attribute__((noinline)) int middle(void) { return jumper() + 1; }
 int main(void) { return middle() + other(); }' >p.c
-    clang-19 -g -O2 -fsanitize=unreachable -Wl,--build-id p.c -o p
+    clang-19 -g -O2 -no-pie -fsanitize=unreachable -Wl,--build-id p.c -o p
     UBSAN_OPTIONS=symbolize=0 ./p 2>log || true
     grep -v 'libc\.so' log >own.log
     run_fastbt 0 symbolize own.log
     assert_matches "$output" '^Place: inner at .*p\.c:3 '
-    sed -E "/#0 /s/p\+0x[0-9a-f]+/p+0x$(nm p | sed -n 's/^0*\(.*\) T other$/\1/p')/" own.log >damaged.log
-    run_fastbt 3 symbolize damaged.log
-    assert_contains "$stderr" 'its first frame cannot be one'
-    refute_contains "$output" 'other at'
-    refute_contains "$output" 'Place: middle'
+    local edit other
+    other=0x$(nm p | sed -n 's/^0*\(.*\) T other$/\1/p')
+    for edit in "s/0x[0-9a-f]+ /$other /; s/p\+0x[0-9a-f]+/p+$other/" 's/0x[0-9a-f]+ /0x400001 /'; do
+        run_fastbt 3 symbolize < <(sed -E "/#0 /{$edit}" own.log)
+        assert_contains "$stderr" 'its first frame cannot be one'
+        refute_contains "$output" 'other at'
+        refute_contains "$output" 'Place: middle'
+    done
     run_fastbt 3 symbolize < <(sed '/#1 /d' own.log)
     assert_contains "$stderr" 'a trace lacks frames'
     assert_matches "$output" '^Place: inner at .*\[likely]'

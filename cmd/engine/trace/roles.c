@@ -72,14 +72,18 @@ static void settle_beneath_unknown(struct trace_resolver *resolver, struct place
     frame->is_ambiguous = !frame->was_running;
 }
 
-/* Whoever steps back from its innermost pc was running code of its own, not a trampoline. */
+/* Its pc and its offset must agree, since files are loaded at whole pages. And whoever steps back
+ * from its innermost pc was running code of its own, not a trampoline. */
 static void drop_impossible_top(struct trace_resolver *resolver, struct trace_state *state)
 {
     struct placed_frame *top = state->frames;
-    if (!state->trace->frames.count || !top->is_placed || top->text->role != PC_IN_CALL)
+    if (!state->trace->frames.count || !top->is_placed)
         return;
-    const unsigned site = code_site_at(resolver, top->module->binary, top->address + top->step);
-    state->is_damaged = !(site & SITE_IN_CODE) || site & SITE_IS_TRAMPOLINE;
+    state->is_damaged = top->text->pc && (top->text->pc - top->address) % ELF_PAGE_SIZE;
+    if (top->text->role == PC_IN_CALL) {
+        const unsigned site = code_site_at(resolver, top->module->binary, top->address + top->step);
+        state->is_damaged |= !(site & SITE_IN_CODE) || site & SITE_IS_TRAMPOLINE;
+    }
     if (state->is_damaged)
         top->is_placed = top->is_trampoline = false;
 }
