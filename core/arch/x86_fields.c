@@ -134,15 +134,14 @@ static char operands_of(const struct x86_fields *fields)
 bool x86_read_fields(struct span code, uint8_t word_size, struct x86_fields *out)
 {
     struct cursor in = cursor_over(span_slice(code, 0, MAX_LENGTH));
-    struct x86_fields fields = {0};
-    read_opcode(&in, word_size, &fields);
-    const char operands = operands_of(&fields);
+    *out = (struct x86_fields){0};
+    read_opcode(&in, word_size, out);
+    const char operands = operands_of(out);
     if (operands == 'm' || operands == 'B' || operands == 'Z' || operands == 't')
-        read_modrm(&in, &fields);
-    fields.immediate = read_signed(&in, immediate_size(operands, word_size, &fields));
+        read_modrm(&in, out);
+    out->immediate = read_signed(&in, immediate_size(operands, word_size, out));
     if (in.failed || operands == '!' || operands == 'p')
         return false;
-    fields.length = (uint8_t)(in.at - code.data);
-    *out = fields;
+    out->length = (uint8_t)(in.at - code.data);
     return true;
 }
