@@ -4,6 +4,9 @@
 
 enum { MAX_DIMENSIONS = 32, CUT_SHIFT = 40 };
 
+/* A DIE takes over a kilobyte, which should not be in each frame of the recursion. */
+#define OWN_FRAME __attribute__((noinline))
+
 static pool_id qualified_name(struct builder *builder, const struct die *die)
 {
     struct buffer *name = &builder->name;
@@ -25,7 +28,7 @@ static pool_id add_base(struct builder *builder, const struct die *die, char pre
     return type_record_add(builder->pool, &type);
 }
 
-static void describe_typedef(struct builder *builder, const struct die *die,
+OWN_FRAME static void describe_typedef(struct builder *builder, const struct die *die,
                              struct type_record *out)
 {
     const char prefix = character_prefix(die_string(die, AT_NAME));
@@ -38,7 +41,7 @@ static void describe_typedef(struct builder *builder, const struct die *die,
                       : builder_type(builder, die);
 }
 
-static void describe_member_pointer(struct builder *builder, const struct die *die,
+OWN_FRAME static void describe_member_pointer(struct builder *builder, const struct die *die,
                                     struct type_record *out)
 {
     struct die part;
@@ -85,7 +88,7 @@ static void write_parameters(struct builder *builder, const struct die *function
 }
 
 /* A copy of a function may lack parameters that its abstract origin has, or reorder them. */
-static void describe_function(struct builder *builder, const struct die *die,
+OWN_FRAME static void describe_function(struct builder *builder, const struct die *die,
                               struct buffer *members, struct type_record *out)
 {
     struct die origin, storage;
@@ -127,7 +130,7 @@ static void read_bound(struct builder *builder, const struct die *subrange, stru
 }
 
 /* The last dimension is the innermost array. */
-static pool_id add_array(struct builder *builder, const struct die *die)
+OWN_FRAME static pool_id add_array(struct builder *builder, const struct die *die)
 {
     uint64_t subranges[MAX_DIMENSIONS];
     size_t count = 0;
@@ -203,7 +206,7 @@ static bool may_be_read_by_printer(const struct builder *builder, const char *na
     return !*name || builder->has_printer(name);
 }
 
-static pool_id add_aggregate(struct builder *builder, const struct die *die)
+OWN_FRAME static pool_id add_aggregate(struct builder *builder, const struct die *die)
 {
     struct buffer *name = &builder->name;
     name->size = 0;
