@@ -86,15 +86,23 @@ static bool take_shared(void *context, struct mapped_file *mapping, struct error
     return true;
 }
 
+/* A run stores nothing of so little DWARF, and `fastbt index` stores no details alone. */
+static bool is_too_small_for_cache(const struct index *plain)
+{
+    return plain && plain->dwarf && !plain->cache.mapping.bytes.size && !index_has_costly_dwarf(plain);
+}
+
 void index_load(struct index *index, const struct cache_folder *folder)
 {
     struct binary *binary = index->binary;
     if (!(folder->path || folder->reads_shared) || !binary_dwarf_file(binary) ||
         !binary->elf->mapping.bytes.size)
         return;
+    index->sources.folder = folder;
+    if (is_too_small_for_cache(index->dwarf_owner))
+        return;
     AUTO_FREE char *path = folder->path ? index_path(index, folder) : NULL;
     AUTO_ERROR error = {0};
-    index->sources.folder = folder;
     bool is_loaded = open_own(index, path, &error);
     if (folder->reads_shared && !index->cache.is_complete &&
         shared_find(binary, binary_dwarf_file(binary),
