@@ -255,8 +255,25 @@ struct activation *failed_activation(struct value_trace *trace)
     return NULL;
 }
 
+/* What these return is new, so their library need not be opened to learn that. */
+static bool calls_allocator(const struct activation *caller, uint32_t call)
+{
+    static const char *const names[] = {"malloc", "calloc", "realloc", "_Znwm", "_Znam"};
+    const struct module *module = caller->module;
+    const uint64_t target = caller->graph.instructions[call].target;
+    struct symbol stub;
+    if (!binary_plt_stub(module->binary, target - module->bias, &stub))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(stub.name, names[i]) == 0)
+            return true;
+    return false;
+}
+
 struct activation *accessor_called_at(struct activation *caller, uint32_t call)
 {
+    if (calls_allocator(caller, call))
+        return NULL;
     const uint64_t entry = destination_of(caller, call);
     struct activation *made = open_function(caller->trace, entry, NULL, LARGEST_ACCESSOR);
     size_t count = 0;
