@@ -181,6 +181,22 @@ bool process_thread_local(struct process *process, const struct thread *thread,
     return block;
 }
 
+/* Until one is unloaded, modules are numbered in the order of loading. */
+uint64_t process_usual_thread_local(struct process *process, const struct thread *thread,
+                                    const struct module *module)
+{
+    uint64_t number = 0;
+    array_each (each, &process->link_order) {
+        number += segments_find(&(*each)->segments, PT_TLS) != NULL;
+        if (*each != module)
+            continue;
+        const uint64_t dtv =
+            process_word_at(process, thread->thread_pointer, process->arch->tls.dtv_word);
+        return dtv ? process_word_at(process, dtv, 2 * (int64_t)number) : 0;
+    }
+    return 0;
+}
+
 void process_thread_local_blocks(struct process *process, const struct thread *thread,
                                  u64_array *out)
 {

@@ -11,6 +11,10 @@ bool process_bind_variable(struct process *process, struct module *module, const
                            struct module **owner, struct symbol *symbol);
 bool process_thread_local(struct process *process, const struct thread *thread,
                           const struct module *module, uint64_t offset, uint64_t *out);
+/* Where the block of a module that was loaded at the start usually is with glibc, or 0. It opens no
+ * file, and the caller must confirm it. */
+uint64_t process_usual_thread_local(struct process *process, const struct thread *thread,
+                                    const struct module *module);
 /* Adds the address of the thread's block of variables for each module that has one. */
 void process_thread_local_blocks(struct process *process, const struct thread *thread,
                                  u64_array *out);

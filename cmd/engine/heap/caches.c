@@ -5,6 +5,7 @@
 #include "core/process/thread_pointers.h"
 
 enum { SMALL_BINS = 64, ALL_BINS = 76, LARGEST_CACHE = ALL_BINS * 10 };
+enum { LIBRARY_SHARE = 1024 }; /* of a thread's variables, in bytes */
 enum { THREAD_READS = 256, LIST_READS = 2048, MOST_DAMAGE = 16 };
 
 /* A tcache_perthread_struct has a count for each bin, and then the heads. */
@@ -52,12 +53,39 @@ static const struct heap_segment *segment_of_chunk(const struct heap *heap, uint
     return align_chunk(heap, chunk) == chunk ? heap_segment_at(heap, chunk) : NULL;
 }
 
-/* Reads a chunk's header and link. False unless it could be in the list. */
+static uint64_t unmasked(const struct heap *heap, uint64_t chunk, uint64_t link)
+{
+    return link ^ (chunk + header_size(heap)) >> 12;
+}
+
+void heap_note_chunk(struct heap *heap, struct seen_chunk chunk)
+{
+    const uint64_t link = unmasked(heap, chunk.address, chunk.link);
+    const bool may_be_link = !link || (!(link & (heap->layout.alignment - 1U)) && heap_segment_at(heap, link));
+    if (may_be_link &&
+        (!heap->seen.count || array_last(&heap->seen)->address < chunk.address))
+        array_push(&heap->seen, chunk);
+}
+
+/* A list leads all over the heap, so what a walk has seen saves a system call for each chunk. */
+static bool read_header_and_link(struct heap *heap, uint64_t chunk, uint64_t words[3])
+{
+    const size_t below = array_count_up_to(&heap->seen, chunk);
+    const struct seen_chunk *seen = below ? &heap->seen.items[below - 1] : NULL;
+    if (!seen || seen->address != chunk || !heap->reads_left)
+        return heap_read_words(heap, chunk, 3, words);
+    heap->reads_left--;
+    words[1] = seen->size;
+    words[2] = seen->link;
+    return true;
+}
+
+/* Reads a chunk's size and link, as the second and third word. False unless it could be in the list. */
 static bool read_member(struct heap *heap, const struct free_list *list, uint64_t chunk,
                         uint64_t words[3])
 {
     const struct heap_segment *segment = segment_of_chunk(heap, chunk);
-    return segment && heap_read_words(heap, chunk, 3, words) &&
+    return segment && read_header_and_link(heap, chunk, words) &&
            chunk_is_plausible(&heap->layout, segment, chunk, words[1]) &&
            (list->size ? chunk_size(words[1]) == list->size
                        : bin_of_size(heap, chunk_size(words[1])) == SMALL_BINS);
@@ -109,18 +137,39 @@ static bool is_cache(struct heap *heap, uint64_t chunk, bool may_be_other)
     return has_size && count <= 2 * sound + 1;
 }
 
+/* Nothing but the library's own thread_arena leads from a thread's variables to an arena. */
+static bool points_at_arena(struct heap *heap, uint64_t block, uint64_t size)
+{
+    uint64_t value;
+    for (uint64_t at = 0; at < size && heap_scan_word(heap, block + at, &value); at += heap->layout.word)
+        array_each (arena, &heap->arenas)
+            if (value == arena->address)
+                return true;
+    return false;
+}
+
+/* The library's own description of its structures takes two more files, so it is asked last. */
+static bool find_block(struct heap *heap, const struct thread *thread, uint64_t size, uint64_t *out)
+{
+    struct process *process = &heap->program->process;
+    heap_allow(heap, THREAD_READS);
+    *out = process_usual_thread_local(process, thread, heap->library);
+    return (*out && size <= LIBRARY_SHARE && points_at_arena(heap, *out, size)) ||
+           process_thread_local(process, thread, heap->library, 0, out);
+}
+
 /* Where the C library's variables may be, from any thread's pointer. True if they are its alone. */
 static bool find_variables(struct heap *heap, const struct thread *thread, range_array *out)
 {
-    enum { LIBRARY_SHARE = 1024, STATIC_REACH = 1 << 26 };
+    enum { STATIC_REACH = 1 << 26 };
     struct process *process = &heap->program->process;
     const struct segment *tls = segments_find(&heap->library->segments, PT_TLS);
     u64_array blocks = {0};
     uint64_t block;
     if (!tls)
         return false;
-    /* Before 2.34 nothing tells which block is the library's. */
-    const bool is_known = process_thread_local(process, thread, heap->library, 0, &block);
+    /* Before 2.34 there is no description. */
+    const bool is_known = find_block(heap, thread, tls->memory_size, &block);
     if (is_known)
         array_push(&blocks, block);
     else
@@ -209,11 +258,6 @@ static void add_fastbins(struct heap *heap, uint64_t arena, uint64_t size, list_
         else if (list.head)
             array_push(out, list);
     }
-}
-
-static uint64_t unmasked(const struct heap *heap, uint64_t chunk, uint64_t link)
-{
-    return link ^ (chunk + header_size(heap)) >> 12;
 }
 
 /* The first links of a few lists decide it, since any one may be overwritten. */

@@ -5,7 +5,7 @@
 #include "cmd/engine/heap/address.h"
 #include "cmd/engine/heap/reading.h"
 
-enum { NEAR_READS = 48, BIN_READS = 128, RESUME_READS = 256, NEAR = 64 << 10 };
+enum { NEAR_READS = 48, BIN_READS = 128, RESUME_READS = 256, NEAR = 64 << 10, MOST_SEEN = 2048 };
 
 static uint64_t last_chunk(const struct heap_segment *segment)
 {
@@ -117,7 +117,15 @@ void walk_on(struct heap *heap, struct chunk_walk *walk)
                                     .status = CHUNK_BAD_SIZE};
 }
 
-void walk_over_used(const struct heap *heap, struct chunk_walk *walk, uint64_t limit)
+static void note_chunk(struct heap *heap, const struct chunk_walk *walk)
+{
+    struct cursor in = cursor_over(heap_scanned_from(heap, walk->chunk + header_size(heap)));
+    const uint64_t link = cursor_heap_word(heap, &in);
+    if (!in.failed)
+        heap_note_chunk(heap, (struct seen_chunk){walk->chunk, walk->size, link});
+}
+
+void walk_over_used(struct heap *heap, struct chunk_walk *walk, uint64_t limit)
 {
     const struct malloc_layout layout = heap->layout;
     const struct heap_segment segment = *walk->segment;
@@ -125,8 +133,10 @@ void walk_over_used(const struct heap *heap, struct chunk_walk *walk, uint64_t l
     const struct span bytes = heap_scanned_from(heap, first + layout.word);
     struct chunk_walk at = *walk;
     for (uint64_t next = first; next <= limit; next += at.size) {
+        if (heap->notes_chunks && heap->seen.count < MOST_SEEN)
+            note_chunk(heap, &at);
         struct cursor in = cursor_at(bytes, next - first);
-        const uint64_t word = layout.word == sizeof word ? cursor_u64(&in) : cursor_u32(&in);
+        const uint64_t word = cursor_heap_word(heap, &in);
         if (!(word & PREV_INUSE) || !chunk_is_plausible(&layout, &segment, next, word) ||
             is_last(heap, &segment, next) || chunk_size(word) == header_size(heap))
             break;
@@ -195,7 +205,7 @@ static uint64_t find_linked_before(struct heap *heap, const struct heap_segment 
             break;
         if (!(size & PREV_INUSE) || (size & NON_MAIN_ARENA) ||
             !chunk_is_plausible(&heap->layout, segment, at, size) ||
-            !heap_scan_word(heap, at + 2 * word, &forward) || forward < HEAP_PAGE || forward % word)
+            !heap_scan_word(heap, at + 2 * word, &forward) || forward < HEAP_PAGE || forward & (word - 1))
             continue;
         const uint64_t after = at + chunk_size(size);
         if (after / HEAP_PAGE == (at + 2 * word) / HEAP_PAGE) {
@@ -232,6 +242,22 @@ static bool walk_to(struct heap *heap, const struct heap_segment *segment, uint6
            heap->reads_left;
 }
 
+/* Most pointers are to a block's start, and then one size of list may prove it. Returns the last
+ * cached chunk that is found up to `target`, or 0. */
+static uint64_t find_cached_up_to(struct heap *heap, const struct heap_segment *segment, uint64_t address,
+                                  uint64_t target)
+{
+    const uint64_t guess = address - header_size(heap);
+    uint64_t size;
+    heap_allow(heap, NEAR_READS);
+    const bool has_header = guess == align_chunk(heap, guess) && guess >= segment->range.start &&
+                            heap_scan_word(heap, guess + heap->layout.word, &size) &&
+                            chunk_is_plausible(&heap->layout, segment, guess, size);
+    heap_find_cached_of_size(heap, has_header ? chunk_size(size) : 0);
+    const struct cached_chunk *cached = heap_cached_up_to(heap, target);
+    return cached ? cached->address : 0;
+}
+
 bool heap_locate(struct heap *heap, const struct heap_segment *segment, uint64_t address,
                  uint64_t reach, struct chunk_walk *out)
 {
@@ -245,20 +271,17 @@ bool heap_locate(struct heap *heap, const struct heap_segment *segment, uint64_t
     const bool is_near = target - start < 2 * (uint64_t)NEAR;
     if (is_near && walk_to(heap, segment, start, target, reach, out))
         return true;
-    uint64_t from = find_linked_before(heap, segment, target), size;
+    const uint64_t guess = address - header_size(heap);
+    if (heap->needs_no_block_before && guess == align_chunk(heap, guess) &&
+        find_cached_up_to(heap, segment, address, target) == guess &&
+        walk_to(heap, segment, guess, target, NEAR_READS, out))
+        return true;
+    uint64_t from = find_linked_before(heap, segment, target);
     if (from && walk_to(heap, segment, from, target, NEAR_READS, out))
         return true;
     if (!is_near && heap->effort == HEAP_THOROUGH && walk_to(heap, segment, start, target, 0, out))
         return true;
-    /* Most pointers are to a block's start, and then one size of list may prove it. */
-    const uint64_t guess = address - header_size(heap);
-    heap_allow(heap, NEAR_READS);
-    const bool has_header = guess == align_chunk(heap, guess) && guess >= start &&
-                            heap_scan_word(heap, guess + word, &size) &&
-                            chunk_is_plausible(&heap->layout, segment, guess, size);
-    heap_find_cached_of_size(heap, has_header ? chunk_size(size) : 0);
-    const struct cached_chunk *cached = heap_cached_up_to(heap, target);
-    from = MAX(cached ? cached->address : 0, start);
+    from = MAX(find_cached_up_to(heap, segment, address, target), start);
     if (target - from >= NEAR || from == start)
         from = MAX(heap_binned_up_to(heap, segment, target) ?: start, from);
     if (segment->top && target >= segment->top)

@@ -111,6 +111,7 @@ static bool search_in_hand(struct heap *heap, struct arena *arena, struct heap_d
 static bool search_segments(struct heap *heap, struct arena *arena, struct heap_damage *out)
 {
     heap_allow(heap, 2 * (uint64_t)DAMAGE_REACH);
+    heap->notes_chunks = true; /* for search_lists */
     array_each (segment, &heap->segments) {
         heap_allow(heap, MAX(heap->reads_left, NEAR_READS));
         if (search(heap, walk_from(heap, segment, segment->range.start), UINT64_MAX, arena, out))

@@ -35,6 +35,10 @@ struct cached_chunk {
     uint64_t address, size;
 };
 
+struct seen_chunk {
+    uint64_t address, size, link; /* the last is its block's first word */
+};
+
 struct mapped_chunk {
     struct range range; /* of the mapping */
     uint64_t block, block_size;
@@ -51,6 +55,7 @@ enum heap_effort {
 struct heap {
     struct program *program;
     enum heap_effort effort;
+    bool needs_no_block_before; /* a cached one, so that its list alone may prove it */
 
     /* heap_find_arenas */
     bool has_sought_arenas;
@@ -76,7 +81,14 @@ struct heap {
     bool has_sought_mapped;
     ARRAY(struct mapped_chunk) mapped; /* by address */
 
-    struct heap_window *window;
+    /* By address: chunks that may be cached, which a walk met while `notes_chunks` was set. */
+    ARRAY(struct seen_chunk) seen;
+    bool notes_chunks;
+
+    struct heap_window {
+        uint64_t start, size;
+        uint8_t *bytes;
+    } window;
     uint64_t reads_left; /* of a page or less, for the present step of a question */
 };
 

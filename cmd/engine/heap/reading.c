@@ -2,11 +2,6 @@
 
 enum { WINDOW_SIZE = 8 * HEAP_PAGE };
 
-struct heap_window {
-    uint64_t start, size;
-    uint8_t bytes[WINDOW_SIZE];
-};
-
 struct heap heap_of(struct program *program, enum heap_effort effort)
 {
     return (struct heap){.program = program,
@@ -23,8 +18,9 @@ void heap_deinit(struct heap *heap)
     array_deinit(&heap->thread_caches);
     array_deinit(&heap->list_damage);
     array_deinit(&heap->mapped);
-    free(heap->window);
-    heap->window = NULL;
+    array_deinit(&heap->seen);
+    free(heap->window.bytes);
+    heap->window = (struct heap_window){0};
 }
 
 void heap_allow(struct heap *heap, uint64_t reads)
@@ -45,9 +41,11 @@ static bool read_rationed(struct heap *heap, uint64_t address, void *into, size_
 
 /* A scan that goes on from page to page, either way, reads ever more at once, which saves system
  * calls. */
-static void move_window(struct heap *heap, uint64_t page)
+void heap_move_window(struct heap *heap, uint64_t address)
 {
-    struct heap_window *window = heap->window;
+    struct heap_window *window = &heap->window;
+    const uint64_t page = address - address % HEAP_PAGE;
+    window->bytes = window->bytes ?: reallocate(NULL, WINDOW_SIZE, 1);
     const bool goes_back = window->size && page + HEAP_PAGE == window->start;
     const bool goes_on = window->size && page == window->start + window->size;
     const uint64_t pages = MIN(MIN(2 * window->size, WINDOW_SIZE) / HEAP_PAGE, heap->reads_left);
@@ -62,35 +60,17 @@ static void move_window(struct heap *heap, uint64_t page)
     window->size = read_rationed(heap, page, window->bytes, HEAP_PAGE) ? HEAP_PAGE : 0;
 }
 
-struct span heap_scanned_from(const struct heap *heap, uint64_t address)
-{
-    const struct heap_window *window = heap->window;
-    return window ? span_slice((struct span){window->bytes, window->size}, address - window->start,
-                               UINT64_MAX)
-                  : (struct span){0};
-}
-
-bool heap_scan_word(struct heap *heap, uint64_t address, uint64_t *out)
-{
-    if (!heap->window) {
-        heap->window = reallocate(NULL, 1, sizeof *heap->window);
-        heap->window->start = heap->window->size = 0;
-    }
-    const struct heap_window *window = heap->window;
-    if (address - window->start >= window->size)
-        move_window(heap, address - address % HEAP_PAGE);
-    struct cursor in =
-        cursor_at((struct span){window->bytes, window->size}, address - window->start);
-    *out = cursor_uint(&in, heap->layout.word);
-    return !in.failed;
-}
-
 bool heap_read_words(struct heap *heap, uint64_t address, size_t count, uint64_t *out)
 {
     uint8_t bytes[4 * sizeof *out];
     struct span read = {bytes, MIN(count * heap->layout.word, sizeof bytes)};
-    if (!read_rationed(heap, address, bytes, read.size))
+    const struct span at_hand = heap_scanned_from(heap, address);
+    if (at_hand.size >= read.size && heap->reads_left) {
+        heap->reads_left--;
+        read.data = at_hand.data;
+    } else if (!read_rationed(heap, address, bytes, read.size)) {
         read.size = 0;
+    }
     for (size_t i = 0; i < count; i++)
         out[i] = span_element(read, i, heap->layout.word);
     return read.size;

@@ -209,7 +209,9 @@ static struct why_line line_about(const struct explainer *explainer, const struc
 static bool add_dangling_pointer(struct explainer *explainer, const struct bad_value *bad)
 {
     for (size_t i = bad->pointer_count; i-- > 0;) {
+        explainer->heap.needs_no_block_before = true;
         const struct address_facts target = ask(explainer, bad->pointers[i].value);
+        explainer->heap.needs_no_block_before = false;
         if (!block_is_freed(&target.block) && target.block.state != BLOCK_TOP)
             continue;
         struct why_line line = line_about(explainer, bad, &bad->pointers[i]);
