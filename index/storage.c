@@ -89,7 +89,8 @@ static bool take_shared(void *context, struct mapped_file *mapping, struct error
 /* A run stores nothing of so little DWARF, and `fastbt index` stores no details alone. */
 static bool is_too_small_for_cache(const struct index *plain)
 {
-    return plain && plain->dwarf && !plain->cache.mapping.bytes.size && !index_has_costly_dwarf(plain);
+    return plain && plain->dwarf && !plain->cache.mapping.bytes.size &&
+           !index_has_costly_dwarf(plain);
 }
 
 void index_load(struct index *index, const struct cache_folder *folder)

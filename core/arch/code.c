@@ -145,7 +145,8 @@ bool code_list_instructions(const struct arch *arch, struct span code, uint64_t 
         offset += flow.length;
     }
     array_each (jump, out) {
-        const size_t below = jump->is_call || !jump->target ? 0 : array_count_up_to(out, jump->target);
+        const size_t below =
+            jump->is_call || !jump->target ? 0 : array_count_up_to(out, jump->target);
         if (below && out->items[below - 1].address == jump->target)
             out->items[below - 1].starts_block = true;
     }

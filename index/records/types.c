@@ -29,7 +29,7 @@ static pool_id add_base(struct builder *builder, const struct die *die, char pre
 }
 
 OWN_FRAME static void describe_typedef(struct builder *builder, const struct die *die,
-                             struct type_record *out)
+                                       struct type_record *out)
 {
     const char prefix = character_prefix(die_string(die, AT_NAME));
     struct die base;
@@ -42,7 +42,7 @@ OWN_FRAME static void describe_typedef(struct builder *builder, const struct die
 }
 
 OWN_FRAME static void describe_member_pointer(struct builder *builder, const struct die *die,
-                                    struct type_record *out)
+                                              struct type_record *out)
 {
     struct die part;
     const bool is_method = follow_type(die, &part, NULL) && part.tag == DW_TAG_subroutine_type;
@@ -89,7 +89,7 @@ static void write_parameters(struct builder *builder, const struct die *function
 
 /* A copy of a function may lack parameters that its abstract origin has, or reorder them. */
 OWN_FRAME static void describe_function(struct builder *builder, const struct die *die,
-                              struct buffer *members, struct type_record *out)
+                                        struct buffer *members, struct type_record *out)
 {
     struct die origin, storage;
     const struct die *copy = die_follow(die, AT_ORIGIN, &origin) ? die : NULL;

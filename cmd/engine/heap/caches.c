@@ -61,9 +61,9 @@ static uint64_t unmasked(const struct heap *heap, uint64_t chunk, uint64_t link)
 void heap_note_chunk(struct heap *heap, struct seen_chunk chunk)
 {
     const uint64_t link = unmasked(heap, chunk.address, chunk.link);
-    const bool may_be_link = !link || (!(link & (heap->layout.alignment - 1U)) && heap_segment_at(heap, link));
-    if (may_be_link &&
-        (!heap->seen.count || array_last(&heap->seen)->address < chunk.address))
+    const bool may_be_link =
+        !link || (!(link & (heap->layout.alignment - 1U)) && heap_segment_at(heap, link));
+    if (may_be_link && (!heap->seen.count || array_last(&heap->seen)->address < chunk.address))
         array_push(&heap->seen, chunk);
 }
 
@@ -80,7 +80,8 @@ static bool read_header_and_link(struct heap *heap, uint64_t chunk, uint64_t wor
     return true;
 }
 
-/* Reads a chunk's size and link, as the second and third word. False unless it could be in the list. */
+/* Reads a chunk's size and link, as the second and third word. False unless it could be in the
+ * list. */
 static bool read_member(struct heap *heap, const struct free_list *list, uint64_t chunk,
                         uint64_t words[3])
 {
@@ -141,7 +142,8 @@ static bool is_cache(struct heap *heap, uint64_t chunk, bool may_be_other)
 static bool points_at_arena(struct heap *heap, uint64_t block, uint64_t size)
 {
     uint64_t value;
-    for (uint64_t at = 0; at < size && heap_scan_word(heap, block + at, &value); at += heap->layout.word)
+    for (uint64_t at = 0; at < size && heap_scan_word(heap, block + at, &value);
+         at += heap->layout.word)
         array_each (arena, &heap->arenas)
             if (value == arena->address)
                 return true;

@@ -205,7 +205,8 @@ static uint64_t find_linked_before(struct heap *heap, const struct heap_segment 
             break;
         if (!(size & PREV_INUSE) || (size & NON_MAIN_ARENA) ||
             !chunk_is_plausible(&heap->layout, segment, at, size) ||
-            !heap_scan_word(heap, at + 2 * word, &forward) || forward < HEAP_PAGE || forward & (word - 1))
+            !heap_scan_word(heap, at + 2 * word, &forward) || forward < HEAP_PAGE ||
+            forward & (word - 1))
             continue;
         const uint64_t after = at + chunk_size(size);
         if (after / HEAP_PAGE == (at + 2 * word) / HEAP_PAGE) {
@@ -244,8 +245,8 @@ static bool walk_to(struct heap *heap, const struct heap_segment *segment, uint6
 
 /* Most pointers are to a block's start, and then one size of list may prove it. Returns the last
  * cached chunk that is found up to `target`, or 0. */
-static uint64_t find_cached_up_to(struct heap *heap, const struct heap_segment *segment, uint64_t address,
-                                  uint64_t target)
+static uint64_t find_cached_up_to(struct heap *heap, const struct heap_segment *segment,
+                                  uint64_t address, uint64_t target)
 {
     const uint64_t guess = address - header_size(heap);
     uint64_t size;
