@@ -60,6 +60,13 @@ static bool await_sleep(uint32_t tid, double until, struct task_call *out)
     return true;
 }
 
+/* Through its open file, if it has one. */
+static bool read_call(const struct live *live, uint32_t tid, struct task_call *out)
+{
+    const uint64_t file = map_get(&live->call_files, tid).number;
+    return file && task_call_from((int)(file - 1), out);
+}
+
 static void meet_thread(struct live *live, uint32_t tid, double start)
 {
     const bool is_known = map_get(&live->identities, tid).pointer;
@@ -68,7 +75,7 @@ static void meet_thread(struct live *live, uint32_t tid, double start)
         return;
     struct task_call call;
     const bool sleeps =
-        task_call(tid, &call) ||
+        read_call(live, tid, &call) ||
         await_sleep(tid, start + (task_runs_in_kernel(tid) ? WATCH_MS : GLANCE_MS), &call);
     identity->transfers = sleeps && effect_of(live->target.arch, tid, &call) == CALL_TRANSFER;
 }
@@ -91,11 +98,11 @@ size_t meet_threads(struct live *live)
 {
     tid_array tids = {0};
     task_list(live->tracer.pid, &tids);
+    if (!live->stops_all)
+        open_call_files(live, &tids);
     const double start = clock_milliseconds();
     array_each (tid, &tids)
         meet_thread(live, *tid, start);
-    if (!live->stops_all)
-        open_call_files(live, &tids);
     const size_t count = tids.count;
     array_deinit(&tids);
     return count;
@@ -117,8 +124,7 @@ bool spare_thread(void *context, uint32_t tid)
     struct identity *identity = identity_of(live, tid);
     struct sleeper sleeper = {.tid = tid};
     const double now = clock_milliseconds();
-    const uint64_t file = map_get(&live->call_files, tid).number;
-    const bool sleeps = (file && task_call_from((int)(file - 1), &sleeper.call)) ||
+    const bool sleeps = read_call(live, tid, &sleeper.call) ||
                         await_sleep(tid, now + (identity->transfers ? WATCH_MS : 0), &sleeper.call);
     const enum call_kind effect =
         sleeps ? effect_of(live->target.arch, tid, &sleeper.call) : CALL_OTHER;

@@ -28,7 +28,7 @@ static void unwind_threads(struct program *program, struct range threads)
 {
     const struct target *target = program->target;
     struct unwinding work = {program, threads, .is_done = false};
-    if (threads.start < threads.end) {
+    if (threads.start < threads.end && !program->stacks[threads.end - 1].program) {
         const struct thread *last = &target->threads.items[threads.end - 1];
         const uint64_t pc = thread_registers(last, target->arch).value[target->arch->pc];
         struct module *module = process_module_at(&program->process, pc);
