@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -29,6 +30,15 @@ static void allow_many_files(void)
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+/* glibc would grow a heap by a system call for every few pages. To set the step also fixes the size
+ * from which a block is mapped by itself, which is too small by default. */
+static void grow_heaps_in_large_steps(void)
+{
+    enum { STEP = 8 << 20 };
+    mallopt(M_TOP_PAD, STEP);
+    mallopt(M_MMAP_THRESHOLD, STEP / 2);
 }
 
 static enum status show_help(const char *topic)
@@ -77,6 +87,7 @@ int main(int count, char **words)
     signal(SIGBUS, on_bus_error);
     memory_set_failure_handler(on_memory_failure);
     allow_many_files();
+    grow_heaps_in_large_steps();
     invocation.count = count;
     invocation.words = words;
     run_with_full_stack(run_invocation);
