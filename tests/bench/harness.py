@@ -47,12 +47,11 @@ def within(work: str, ours: Measurement, peer: Measurement, times: float) -> Row
                     ratio <= times)
 
 
-def no_slower(work: str, result: Comparison) -> Row:
+def paired_row(work: str, result: Comparison, times: float, peer: str) -> Row:
     doubt = "" if result.is_clear else ", unclear"
     return Row(work, f"{result.our_seconds * 1000:,.1f} ms",
-               f"{result.their_seconds * 1000:,.1f} ms, {result.pairs} pairs{doubt}",
-               f"{result.ratio:.3f}x the time", f"at most {MOST_SLOWDOWN:g}x",
-               result.ratio <= MOST_SLOWDOWN)
+               f"{result.their_seconds * 1000:,.1f} ms, {peer}, {result.pairs} pairs{doubt}",
+               f"{result.ratio:.3f}x the time", f"at most {times:g}x", result.ratio <= times)
 
 
 def not_measured(peer: str, variable: str) -> Row:
@@ -95,6 +94,10 @@ class Bench:
         self.peers.update((repr(subject), taken[repr(subject)])
                           for subject in new if subject.command[0] != self.fastbt)
         return [(self.peers | taken)[repr(subject)] for subject in subjects]
+
+    def close_to(self, work: str, ours: Subject, peer: Subject, times: float) -> Row:
+        """For a limit that is nearer to 1 than the best of a few rounds can tell."""
+        return paired_row(work, compare(ours, peer, times), times, peer.name)
 
     def forget(self, peer: Subject) -> Subject:
         """So that it takes turns with the next row: the machine's speed drifts within minutes."""
@@ -148,8 +151,12 @@ class BuildComparison(Bench):
             if subject.command[0] == self.fastbt and key not in self.compared:
                 label = work if subject.name == "fastbt" else f"{work}, {subject.name}"
                 result = compare(subject, self.by_other_build(subject), MOST_SLOWDOWN)
-                self.compared[key] = no_slower(label, result)
+                self.compared[key] = paired_row(label, result, MOST_SLOWDOWN, "the other")
         return [Measurement(subject.name, *[math.nan] * 4) for subject in subjects]
+
+    def close_to(self, work: str, ours: Subject, peer: Subject, times: float) -> Row:
+        first, second = self.measure(work, ours, peer)
+        return within(work, first, second, times)
 
     def by_other_build(self, subject: Subject) -> Subject:
         def swap(command: Command) -> Command:

@@ -117,8 +117,7 @@ def bench_ceph_storing(bench: Bench) -> Iterator[Row]:
     for work, debug in ("ceph-osd, storing", "debug-plain"), \
             ("ceph-osd, storing restart points", "debug"):
         storing = replace(bench.cached(crash, debug), empties_cache=True)
-        ours, peer = bench.measure(work, storing, bench.cold(crash, debug, "--no-cache"))
-        yield within(work, ours, peer, 1.1)
+        yield bench.close_to(work, storing, bench.cold(crash, debug, "--no-cache"), 1.1)
 
 
 def random_addresses(program: Path) -> str:

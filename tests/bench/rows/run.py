@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness import Bench, Row, faster, within
+from harness import Bench, Row, faster
 from timing import Command, Subject
 
 SOURCE = Path(__file__).resolve().parents[3]
@@ -18,11 +18,10 @@ def bench_run_build(bench: Bench) -> Iterator[Row]:
         make: Command = ["env", "--unset=MAKEFLAGS", "make", "--always-make", "--jobs=2", "-C",
                          SOURCE, f"BUILD={build}", "CC=gcc", "CFLAGS=-O0", *objects]
         expected = {r"^gcc .* core/live/\w+\.c": len(objects)}
-        work = "run: building core/live"
-        ours, plain = bench.measure(
-            work, Subject("fastbt", [bench.fastbt, "run", "--", *make], expected),
-            Subject("make alone", make, expected))
-    yield within(work, ours, plain, 1.05)
+        yield bench.close_to(
+            "run: building core/live",
+            Subject("fastbt", [bench.fastbt, "run", "--", *make], expected),
+            Subject("make alone", make, expected), 1.05)
 
 
 def bench_run_crash(bench: Bench) -> Iterator[Row]:
