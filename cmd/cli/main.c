@@ -1,3 +1,4 @@
+#include <locale.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
@@ -80,6 +81,8 @@ static void run_invocation(void)
 int main(int count, char **words)
 {
     remember_inheritance();
+    /* Text is UTF-8 whatever the user's locale, so that one core always gives one report. */
+    setlocale(LC_CTYPE, "C.UTF-8");
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     /* An ignored SIGCHLD is inherited, and would lose our children's statuses. */

@@ -120,7 +120,7 @@ bool value_to_real(const struct expression_scope *scope, struct held_value *valu
                    struct error *error);
 
 struct text_request {
-    bool is_wide;   /* the characters are of four bytes, and become UTF-8 */
+    bool is_wide;   /* the characters are of four bytes, and become the locale's */
     uint64_t limit; /* of characters that a pointer leads to */
 };
 
@@ -142,7 +142,7 @@ struct format_options {
     bool no_builtin_views;
     const struct user_printers *printers; /* or NULL */
     bool hide_strings;
-    const char *charset; /* of narrow strings; NULL for UTF-8 */
+    const char *charset; /* of narrow strings; NULL for the locale's */
     bool writes_ascii;   /* any other character is escaped */
     bool demangles_code; /* `set print asm-demangle`, which /a heeds too */
     bool dynamic_types;  /* `set print object` */

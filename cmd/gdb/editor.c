@@ -9,7 +9,6 @@
 #include "cmd/gdb/typed_lines.h"
 #include "core/base/library.h"
 #include "core/base/text.h"
-#include "core/base/utf8.h"
 
 enum { HISTORY_LINES = 1000, SCREEN_WIDTH = 80 };
 
@@ -126,7 +125,6 @@ static void enter_earlier_line(const char *line)
 bool editor_open(struct debugger *debugger)
 {
     const struct sink *sink = debugger->settings->sink;
-    setlocale(LC_CTYPE, UTF8_LOCALE_NAME); /* libedit uses the process's */
     editor.state =
         load_library() ? libedit->el_init("fastbt", stdin, sink->out, sink->errors) : NULL;
     if (!editor.state)

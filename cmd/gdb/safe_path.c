@@ -2,7 +2,6 @@
 #include <fnmatch.h>
 
 #include "cmd/gdb/files.h"
-#include "core/base/utf8.h"
 
 #define USUAL_FOLDERS "$debugdir:$datadir/auto-load"
 
@@ -56,7 +55,7 @@ static bool lies_in(const char *path, const char *pattern)
     while (length && pattern[length - 1] == '/')
         length--;
     AUTO_FREE char *folder = string_format("%.*s", (int)length, pattern);
-    return !length || utf8_matches(folder, path, FNM_PATHNAME | FNM_NOESCAPE | FNM_LEADING_DIR);
+    return !length || fnmatch(folder, path, FNM_PATHNAME | FNM_NOESCAPE | FNM_LEADING_DIR) == 0;
 }
 
 bool auto_load_is_safe(struct debugger *debugger, const char *path)

@@ -1,6 +1,5 @@
 /* Facts in columns. */
 #include "cmd/inspect/facts.h"
-#include "core/base/utf8.h"
 
 enum { LABEL_WIDTH = 26, WIDEST_COLUMN = 48 };
 
@@ -12,7 +11,7 @@ void facts_append(const struct facts *facts, struct buffer *out)
 
 static int width_of(const char *text)
 {
-    return (int)utf8_length(text);
+    return (int)mbstowcs(NULL, text, 0);
 }
 
 static void append_pair(const struct fact *a, const struct fact *b, int width, struct buffer *out)

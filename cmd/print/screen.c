@@ -1,10 +1,9 @@
 #include "cmd/print/screen.h"
 
-#include <limits.h>
 #include <sys/ioctl.h>
+#include <wchar.h>
 
 #include "core/base/brackets.h"
-#include "core/base/utf8.h"
 
 #define CUT_MARK "..."
 #define STYLE_END "\033[m"
@@ -76,13 +75,12 @@ static size_t step(const char **text)
     }
     if ((uint8_t)*at < 0x80)
         return *at == '\t' ? 8 : 1;
-    uint32_t character;
-    const size_t size =
-        utf8_read((struct span){(const uint8_t *)at, strnlen(at, MB_LEN_MAX)}, &character);
-    if (size > MB_LEN_MAX)
+    wchar_t character;
+    const size_t size = mbrtowc(&character, at, strnlen(at, MB_CUR_MAX), &(mbstate_t){0});
+    if (size > MB_CUR_MAX)
         return 1;
     *text = at + size;
-    const int columns = utf8_columns(character);
+    const int columns = wcwidth(character);
     return columns < 0 ? 1 : (size_t)columns;
 }
 

@@ -6,7 +6,6 @@
 #include <signal.h>
 
 #include "cmd/python/generated.h"
-#include "core/base/utf8.h"
 
 /* A process has one Python, so this is the process's too. */
 static struct debugger *owner;
@@ -104,7 +103,6 @@ static void initialize(const char *library)
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
     static wchar_t *volatile name; /* kept, since Python may refer to it */
-    setlocale(LC_CTYPE, UTF8_LOCALE_NAME);
     name = Py_DecodeLocale(library, NULL);
     Py_SetProgramName(name);
 #pragma GCC diagnostic pop

@@ -4,7 +4,6 @@
 #include "cmd/print/json.h"
 #include "cmd/print/output.h"
 #include "cmd/triage/cells.h"
-#include "core/base/utf8.h"
 
 /* The cause comes last because it is long. */
 enum { COUNT, PLACE, PROGRAM, FIRST_SEEN, LAST_SEEN, SAMPLE, CAUSE, COLUMN_COUNT };
@@ -38,7 +37,7 @@ static struct table_row row_of(struct arena *arena, const struct bug *bug)
 
 static size_t width_of(const char *text)
 {
-    return utf8_length(text);
+    return mbstowcs(NULL, text, 0);
 }
 
 void groups_print_table(const struct groups *groups)

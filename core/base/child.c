@@ -13,7 +13,6 @@
 
 #include "core/base/memory.h"
 #include "core/base/proc_file.h"
-#include "core/base/utf8.h"
 
 enum { MEGABYTE = 1000000, WORK_DONE = 0, WORK_FAILED = 10, OUT_OF_MEMORY };
 
@@ -29,13 +28,6 @@ void child_tether(void)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     /* A core of ours would come back to us as another crash. */
     prctl(PR_SET_DUMPABLE, 0);
-}
-
-/* If another thread were loading the locale, the child would wait for its lock for ever. */
-static pid_t fork_child(void)
-{
-    utf8_locale();
-    return fork();
 }
 
 static void confine(struct child_limits limits)
@@ -72,7 +64,7 @@ static bool check_end(int status, struct child_limits limits, struct error *erro
 bool child_run(struct child_limits limits, bool (*work)(const void *context), const void *context,
                struct error *error)
 {
-    const pid_t child = fork_child();
+    const pid_t child = fork();
     if (child == 0) {
         confine(limits);
         _exit(work(context) ? WORK_DONE : WORK_FAILED);
@@ -138,7 +130,7 @@ bool child_ask(struct child_limits limits, void (*work)(const void *context, str
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return error_format(error, ERROR_SYSTEM, "cannot be run: %s", strerror(errno));
-    const pid_t child = fork_child();
+    const pid_t child = fork();
     if (child == 0) {
         close(ends[0]);
         answer_pipe = ends[1];

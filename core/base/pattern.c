@@ -2,7 +2,6 @@
 #include <ctype.h>
 
 #include "core/base/pattern_states.h"
-#include "core/base/utf8.h"
 
 enum { MOST_PARTS = 10000, DEEPEST_GROUP = 100, ENDLESS = INT32_MAX };
 
@@ -105,8 +104,7 @@ static bool take_class_escape(struct compiler *compiler)
     const int kind = tolower(letter);
     const int32_t extra = kind == 'w' ? '_' : 0;
     const char *name = kind == 'w' ? "alnum" : kind == 's' ? "space" : "digit";
-    add_item(compiler,
-             (struct set_item){extra, extra, wctype_l(name, utf8_locale()), isupper(letter) != 0});
+    add_item(compiler, (struct set_item){extra, extra, wctype(name), isupper(letter) != 0});
     return true;
 }
 
@@ -134,9 +132,9 @@ static bool take_named_class(struct compiler *compiler)
     const char *end = take(compiler, "[:") ? strstr(compiler->at, ":]") : NULL;
     AUTO_FREE char *name = string_format("%.*s", end ? (int)(end - compiler->at) : 0, compiler->at);
     compiler->at = end ? end + 2 : "";
-    if (compiler->is_python || !wctype_l(name, utf8_locale()))
+    if (compiler->is_python || !wctype(name))
         fail(compiler, "it has an unknown class of characters");
-    add_item(compiler, (struct set_item){.character_class = wctype_l(name, utf8_locale())});
+    add_item(compiler, (struct set_item){.character_class = wctype(name)});
     return true;
 }
 

@@ -1,8 +1,8 @@
 /* Matching follows every way through the states at once. */
 #include <limits.h>
+#include <wchar.h>
 
 #include "core/base/pattern_states.h"
-#include "core/base/utf8.h"
 
 enum { MOST_STEPS = 50000000, STEPS_PER_BYTE = 200 };
 
@@ -15,18 +15,17 @@ struct gap {
 int32_t pattern_take_character(const char **text)
 {
     const uint8_t first = (uint8_t)(*text)[0];
-    uint32_t character = first;
+    wchar_t character = first;
     size_t size = first != 0;
     if (first >= 0x80)
-        size = utf8_read((struct span){(const uint8_t *)*text, strnlen(*text, MB_LEN_MAX)},
-                         &character);
+        size = mbrtowc(&character, *text, strnlen(*text, MB_LEN_MAX), &(mbstate_t){0});
     *text += size <= MB_LEN_MAX ? size : 1;
     return size <= MB_LEN_MAX ? (int32_t)character : -first;
 }
 
 static bool is_in_word(int32_t character)
 {
-    return character == '_' || (character > 0 && iswalnum_l((wint_t)character, utf8_locale()));
+    return character == '_' || (character > 0 && iswalnum((wint_t)character));
 }
 
 static bool holds_at(enum state_kind kind, struct gap gap)
@@ -58,10 +57,9 @@ static bool takes(struct pattern *pattern, const struct pattern_state *state, in
     bool is_in_set = false;
     for (uint32_t i = 0; i < state->item_count && !is_in_set; i++, pattern->steps++) {
         const struct set_item *item = &pattern->items.items[(uint32_t)state->number + i];
-        is_in_set = item->is_inverted !=
-                    ((character >= item->low && character <= item->high) ||
-                     (item->character_class && character > 0 &&
-                      iswctype_l((wint_t)character, item->character_class, utf8_locale())));
+        is_in_set = item->is_inverted != ((character >= item->low && character <= item->high) ||
+                                          (item->character_class && character > 0 &&
+                                           iswctype((wint_t)character, item->character_class)));
     }
     return is_in_set == (state->kind == STATE_IN_SET);
 }

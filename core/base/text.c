@@ -1,16 +1,14 @@
 #include "core/base/text.h"
 
 #include <limits.h>
+#include <wchar.h>
 #include <wctype.h>
-
-#include "core/base/utf8.h"
 
 bool is_printable(uint32_t character)
 {
     const bool reorders = (character >= 0x202a && character <= 0x202e) ||
                           (character >= 0x2066 && character <= 0x2069);
-    return character < 0x80 ? character >= ' ' && character <= '~'
-                            : iswprint_l(character, utf8_locale()) && !reorders;
+    return iswprint(character) && !reorders;
 }
 
 /* From ' ' to '~'. A byte outside that range has its top bit set in one of the three words. */
@@ -36,10 +34,11 @@ void append_printable(struct span bytes, struct buffer *out)
 {
     for (size_t at = 0; at < bytes.size;) {
         size_t size = plain_prefix(span_slice(bytes, at, UINT64_MAX));
-        uint32_t character = ' ';
+        wchar_t character = ' ';
         if (!size)
-            size = utf8_read(span_slice(bytes, at, UINT64_MAX), &character);
-        if (size && size <= bytes.size - at && is_printable(character)) {
+            size = mbrtowc(&character, (const char *)bytes.data + at, bytes.size - at,
+                           &(mbstate_t){0});
+        if (size && size <= bytes.size - at && is_printable((uint32_t)character)) {
             buffer_append(out, span_slice(bytes, at, size));
             at += size;
         } else {
@@ -93,7 +92,8 @@ void address_text(uint64_t address, uint8_t word_size, char out[ADDRESS_TEXT_SIZ
 
 void append_wide_character(uint64_t code, struct buffer *out)
 {
-    const size_t size = utf8_write((uint32_t)code, (char *)buffer_room(out, MB_LEN_MAX));
+    const size_t size =
+        wcrtomb((char *)buffer_room(out, MB_LEN_MAX), (wchar_t)code, &(mbstate_t){0});
     if (size == (size_t)-1)
         buffer_byte(out, '?');
     else

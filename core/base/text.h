@@ -1,4 +1,5 @@
-/* Untrusted bytes as text that is safe on a terminal, in JSON and in the journal. */
+/* Untrusted bytes as text that is safe on a terminal, in JSON and in the journal. The program must
+ * have set a UTF-8 locale. */
 #pragma once
 
 #include "core/base/arena.h"
@@ -13,7 +14,7 @@ void append_printable_vformat(struct buffer *out, const char *format, va_list ar
 char *arena_printable(struct arena *arena, struct span bytes);
 /* NULL stays NULL. */
 char *arena_printable_string(struct arena *arena, const char *text);
-/* Appends a character in UTF-8, or "?" if it has none. */
+/* Appends a character in the locale's encoding, or "?" if it has none. */
 void append_wide_character(uint64_t code, struct buffer *out);
 /* Unlike iswprint, false for the marks that make a terminal reorder a line. */
 bool is_printable(uint32_t character);

@@ -2,6 +2,7 @@
 #include "tests/client/client.h"
 
 #include <dwarf.h>
+#include <locale.h>
 #include <unistd.h>
 
 FILE *findings;
@@ -71,6 +72,7 @@ int main(int count, char **words)
     } checks[] = {{"threads", 3, check_threads},  {"groups", 2, check_groups},
                   {"handles", 3, check_handles},  {"owners", 1, list_owners},
                   {"flat", 4, check_flat_memory}, {"cancel", 4, check_cancelling}};
+    setlocale(LC_CTYPE, "C.UTF-8");
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
         if (count != 3 + checks[i].word_count || strcmp(words[2], checks[i].name) != 0)
             continue;

@@ -1,5 +1,6 @@
 #include "tests/fuzz/fuzz.h"
 
+#include <locale.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -19,6 +20,7 @@ struct target *__wrap_live_open(uint32_t pid, bool holds, const struct halt *hal
 
 struct session *fuzz_start_session(const char *cache)
 {
+    setlocale(LC_CTYPE, "C.UTF-8");
     return session_create(
         &(struct session_options){.paths = {.no_system_debug_dir = true, .no_debuginfod = true},
                                   .cache = {.path = cache, .size_limit = UINT32_MAX}});

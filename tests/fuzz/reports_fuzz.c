@@ -1,4 +1,6 @@
 /* Stored reports, as triage splits, symbolizes and groups them. */
+#include <locale.h>
+
 #include "cmd/triage/cores.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -6,6 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const struct settings settings = {
         .sink = console(), .paths = {.no_system_debug_dir = true, .no_debuginfod = true}};
+    setlocale(LC_CTYPE, "C.UTF-8");
     struct groups groups = {.sink = console(), .lock = PTHREAD_MUTEX_INITIALIZER};
     struct workers workers;
     workers_init(&workers, &settings);

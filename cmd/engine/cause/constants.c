@@ -3,7 +3,6 @@
 #include <ctype.h>
 
 #include "cmd/engine/value/locals.h"
-#include "core/base/utf8.h"
 
 void constants_deinit(struct constants *constants)
 {
@@ -23,7 +22,7 @@ bool is_plain_text(const char *text)
     for (const char *at = text; *at; at++)
         if (iscntrl((unsigned char)*at) && !isspace((unsigned char)*at))
             return false;
-    return *text && utf8_length(text) != SIZE_MAX;
+    return *text && mbstowcs(NULL, text, 0) != (size_t)-1;
 }
 
 static const char *string_constant_at(struct process *process, uint64_t address)

@@ -26,7 +26,7 @@ void constants_add_arguments(struct constants *constants, const struct frame *ca
 const char *constants_message(const struct constants *constants);
 
 bool is_identifier(const char *text);
-/* Whether it has characters, all in UTF-8, and no controls but white space. */
+/* Whether it has characters, all of the locale's, and no controls but white space. */
 bool is_plain_text(const char *text);
 /* Whether one of the frame's parameters is a pointer or a reference. */
 bool frame_takes_pointer(const struct frame *frame);

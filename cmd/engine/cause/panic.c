@@ -6,7 +6,6 @@
 #include "cmd/engine/cause/check_record.h"
 #include "cmd/engine/cause/message.h"
 #include "cmd/engine/cause/recognisers.h"
-#include "core/base/utf8.h"
 
 enum { PAYLOAD_STARTS = 3 }; /* padding may precede it */
 
@@ -22,7 +21,8 @@ static bool is_text(const struct crash_facts *facts, struct rust_string string, 
     return string.size && string.size <= UINT32_MAX &&
            is_constant != (region && (region->flags & PF_W)) &&
            process_read_string(facts->process, string.address, MIN(string.size, ENOUGH), &text) &&
-           text.size == MIN(string.size, ENOUGH) && utf8_length(buffer_text(&text)) != SIZE_MAX;
+           text.size == MIN(string.size, ENOUGH) &&
+           mbstowcs(NULL, buffer_text(&text), 0) != (size_t)-1;
 }
 
 static bool read_formatted(const struct crash_facts *facts, uint64_t sp, int64_t at,

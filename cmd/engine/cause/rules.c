@@ -1,10 +1,10 @@
 #include "cmd/engine/cause/rules.h"
 
+#include <fnmatch.h>
 #include <strings.h>
 
 #include "core/base/lines.h"
 #include "core/base/text.h"
-#include "core/base/utf8.h"
 
 static const char blanks[] = " \t";
 
@@ -91,12 +91,12 @@ void rules_deinit(struct frame_rules *rules)
     arena_deinit(&rules->arena);
 }
 
-/* Matching is slow, and the literal rules nearly everything out. */
+/* fnmatch is slow in a UTF-8 locale, and the literal rules nearly everything out. */
 static bool matches(const struct frame_rule *rule, const char *name)
 {
     if (!name || (*rule->pattern == *rule->literal && *name != *rule->literal))
         return false;
-    return strstr(name, rule->literal) && utf8_matches(rule->pattern, name, 0);
+    return strstr(name, rule->literal) && fnmatch(rule->pattern, name, 0) == 0;
 }
 
 static unsigned apply(const struct frame_rule *rule, const struct frame_names *names,

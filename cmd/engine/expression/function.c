@@ -3,7 +3,6 @@
 #include "cmd/engine/format/format.h"
 #include "core/base/pattern.h"
 #include "core/base/text.h"
-#include "core/base/utf8.h"
 
 static struct value is_void(const struct evaluator *evaluator, struct values arguments)
 {
@@ -50,7 +49,7 @@ static struct value text_length(const struct evaluator *evaluator, struct values
     const struct value read = any_text(evaluator, arguments.items[0], &text);
     const size_t count = evaluator->options.charset || strlen(buffer_text(&text)) < text.size
                              ? SIZE_MAX
-                             : utf8_length(buffer_text(&text));
+                             : mbstowcs(NULL, buffer_text(&text), 0);
     return read.error ? read : make_word(evaluator, count == SIZE_MAX ? text.size : count, true);
 }
 

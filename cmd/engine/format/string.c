@@ -1,11 +1,11 @@
 /* Characters and strings, with gdb's escapes, repeats and limit. */
 #include <ctype.h>
 #include <limits.h>
+#include <wchar.h>
 
 #include "cmd/engine/format/format.h"
 #include "cmd/engine/value/charset.h"
 #include "core/base/text.h"
-#include "core/base/utf8.h"
 
 /* A run of one character, or of one code unit that is no character. */
 struct run {
@@ -17,7 +17,12 @@ struct run {
 
 static size_t decode_narrow(const char *charset, struct span text, uint32_t *code)
 {
-    return charset ? charset_decode(charset, text, code) : utf8_read(text, code);
+    if (charset)
+        return charset_decode(charset, text, code);
+    wchar_t character = 0;
+    const size_t size = mbrtowc(&character, (const char *)text.data, text.size, &(mbstate_t){0});
+    *code = (uint32_t)character;
+    return size;
 }
 
 static struct run decode(const struct format_options *options, struct span text, uint64_t width)
@@ -68,7 +73,8 @@ static bool append_escaped(const struct run *run, uint64_t width, char quote, bo
                !(after_hex && is_digit)) {
         if (run->code == (uint32_t)quote || run->code == '\\')
             buffer_byte(out, '\\');
-        out->size += utf8_write(run->code, (char *)buffer_room(out, MB_LEN_MAX));
+        out->size +=
+            wcrtomb((char *)buffer_room(out, MB_LEN_MAX), (wchar_t)run->code, &(mbstate_t){0});
     } else {
         uint64_t unit = 0;
         for (size_t i = 0; i < run->units.size / width; i++) {

@@ -1,4 +1,4 @@
-/* The character set of a program's narrow strings, where it is not UTF-8. Its name is one
+/* The character set of a program's narrow strings, where it is not the locale's. Its name is one
  * that iconv knows. */
 #pragma once
 
