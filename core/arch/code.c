@@ -140,6 +140,7 @@ bool code_list_instructions(const struct arch *arch, struct span code, uint64_t 
             arch->ends_in_call(span_slice(code, offset, flow.length), next.end, &next.target);
         next.may_leave = flow.kind == FLOW_STOP || flow.kind == FLOW_JUMP_INDIRECT ||
                          (next.target && !flow.is_call && next.target - address >= code.size);
+        next.may_go_on = flow.kind == FLOW_ON || flow.kind == FLOW_BRANCH;
         array_push(out, next);
         falls_in = flow.kind == FLOW_ON;
         offset += flow.length;

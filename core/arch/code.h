@@ -38,6 +38,7 @@ struct instruction {
     uint64_t target; /* of a direct call or jump, else 0 */
     bool is_call;
     bool starts_block; /* it follows a branch, or is the target of one */
+    bool may_go_on;    /* to the instruction behind it */
     bool may_leave;    /* a return, a trap, an indirect jump, or a jump out of the code */
 };
 typedef ARRAY(struct instruction) instruction_array;

@@ -39,7 +39,7 @@ bool flow_graph_find(const struct flow_graph *graph, uint64_t address, uint32_t 
 const struct effect *flow_graph_effect(const struct flow_graph *graph, uint32_t instruction,
                                        int regno)
 {
-    const struct effects *effects = &graph->effects[instruction];
+    const struct kept_effects *effects = &graph->effects[instruction];
     for (size_t i = 0; i < effects->count; i++)
         if (effects->items[i].kind != EFFECT_STORE && effects->items[i].regno == regno)
             return &effects->items[i];
@@ -76,10 +76,14 @@ static struct span code_from(const code_part_array *parts, uint64_t address)
 static void list_effects(const struct arch *arch, const code_part_array *parts, struct arena *arena,
                          struct flow_graph *graph)
 {
+    static const struct effect none;
     graph->effects = arena_allocate(arena, graph->count * sizeof *graph->effects);
     for (uint32_t i = 0; i < graph->count; i++) {
         const uint64_t address = graph->instructions[i].address;
-        graph->effects[i] = read_effects(arch, code_from(parts, address), address);
+        const struct effects read = read_effects(arch, code_from(parts, address), address);
+        graph->effects[i] = (struct kept_effects){
+            read.written, read.count ? arena_copy(arena, read.items, read.count * sizeof *read.items) : &none,
+            read.count, read.is_padding};
         if (graph->instructions[i].is_call)
             graph->effects[i].written |=
                 RESULT_REGISTERS | MAKES_A_CALL | register_bit((uint64_t)arch->link_register);
@@ -109,13 +113,10 @@ static void split_into_blocks(const bool *is_case, struct arena *arena, struct f
     }
 }
 
-static bool falls_through(const struct arch *arch, const code_part_array *parts,
-                          const struct flow_graph *graph, uint32_t last)
+static bool falls_through(const struct flow_graph *graph, uint32_t last)
 {
     const struct instruction *instruction = &graph->instructions[last];
-    struct prologue unused = {0};
-    const struct flow flow = arch->run_instruction(code_from(parts, instruction->address), &unused);
-    return (flow.kind == FLOW_ON || flow.kind == FLOW_BRANCH) && last + 1 < graph->count &&
+    return instruction->may_go_on && last + 1 < graph->count &&
            instruction[1].address == instruction->end;
 }
 
@@ -199,7 +200,7 @@ bool flow_graph_build(const struct arch *arch, const struct module *module,
     split_into_blocks(is_case, arena, out);
     for (uint32_t i = 1, target; i < out->block_count; i++) {
         struct basic_block *block = &out->blocks[i];
-        if (falls_through(arch, parts, out, block->end - 1))
+        if (falls_through(out, block->end - 1))
             block->successors[0] = i + 1;
         if (find_target(out, block->end - 1, &target))
             block->successors[1] = out->block_of[target];

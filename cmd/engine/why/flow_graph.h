@@ -28,9 +28,17 @@ struct flow_edge {
     uint32_t from, next;
 };
 
+/* A struct effects without its unused room. There is always a first item, which may be zeroed. */
+struct kept_effects {
+    uint64_t written;
+    const struct effect *items;
+    uint8_t count;
+    bool is_padding;
+};
+
 struct flow_graph {
     const struct instruction *instructions; /* by address */
-    struct effects *effects;                /* with the results of calls */
+    struct kept_effects *effects;                /* with the results of calls */
     uint32_t count, entry;
     uint32_t *block_of;
     struct basic_block *blocks; /* block 0 stands for wherever control comes from unseen */

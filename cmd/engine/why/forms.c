@@ -237,7 +237,7 @@ static bool has_outlasted_calls(struct activation *activation, uint8_t regno)
 /* A register that the instruction reads has its value, whatever was called before. */
 static uint64_t registers_read_at(const struct activation *activation)
 {
-    const struct effects *effects = &activation->graph.effects[activation->stop];
+    const struct kept_effects *effects = &activation->graph.effects[activation->stop];
     uint64_t read = 0;
     for (const struct effect *at = effects->items; at < effects->items + effects->count; at++) {
         read |= at->sum.base.factor ? register_bit((uint8_t)at->sum.base.regno) : 0;
@@ -402,7 +402,7 @@ static bool is_or_disturbs(const void *context, uint32_t instruction)
 {
     const struct atom *load = context;
     const struct flow_graph *graph = &load->activation->graph;
-    const struct effects *effects = &graph->effects[instruction];
+    const struct kept_effects *effects = &graph->effects[instruction];
     for (const struct effect *at = effects->items; at < effects->items + effects->count; at++)
         if (at->kind == EFFECT_STORE &&
             (uint8_t)at->sum.base.regno != load->activation->trace->arch->sp &&

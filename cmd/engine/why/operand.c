@@ -35,7 +35,7 @@ static bool explains_signal(const struct value_trace *trace, uint64_t address)
 
 static bool find_address(struct activation *failed, struct refused_operand *out)
 {
-    const struct effects *effects = &failed->graph.effects[failed->stop];
+    const struct kept_effects *effects = &failed->graph.effects[failed->stop];
     const struct effect *found = NULL;
     for (const struct effect *at = effects->items; at < effects->items + effects->count; at++) {
         if (!effect_touches_memory(at) ||

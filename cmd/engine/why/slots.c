@@ -162,7 +162,7 @@ struct definition slot_definition(struct activation *activation, struct stack_sl
 const struct effect *slot_store(struct activation *activation, struct stack_slot slot,
                                 uint32_t instruction)
 {
-    const struct effects *effects = &activation->graph.effects[instruction];
+    const struct kept_effects *effects = &activation->graph.effects[instruction];
     int64_t offset;
     for (const struct effect *at = effects->items; at < effects->items + effects->count; at++)
         if (at->kind == EFFECT_STORE && at->size >= slot.size &&

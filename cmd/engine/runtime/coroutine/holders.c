@@ -2,7 +2,7 @@
 
 enum { MOST_PASSES = 64 };
 
-static uint64_t holders_after(const struct arch *arch, const struct effects *effects,
+static uint64_t holders_after(const struct arch *arch, const struct kept_effects *effects,
                               uint64_t before)
 {
     uint64_t after = before & ~effects->written;

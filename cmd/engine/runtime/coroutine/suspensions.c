@@ -41,7 +41,7 @@ static void find_index_by_switch(const struct resume_code *code)
 
 static const struct effect *store_of_index(const struct resume_code *code, uint32_t instruction)
 {
-    const struct effects *effects = &code->graph.effects[instruction];
+    const struct kept_effects *effects = &code->graph.effects[instruction];
     const struct effect *store = effects->items;
     const uint64_t handles = code->holders[instruction];
     if (!effects->count || store->kind != EFFECT_STORE || store->sum.base.factor != 1 ||
