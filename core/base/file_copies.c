@@ -11,7 +11,7 @@ enum {
     SMALLEST_FILE = 1 << 20,
     LARGEST_COPY = 8 << 10,
     NEIGHBOURHOOD = 256,
-    MOST_COPIES = 384,
+    MOST_COPIES = 256,
     SLOT_COUNT = 512,
     /* Descriptors are left for what cannot do without them. */
     HIGHEST_DESCRIPTOR = 127,
@@ -80,8 +80,11 @@ static struct copy *read_copy(const struct file_copies *copies, struct span byte
 
 static const struct copy *find_or_add(struct file_copies *copies, struct span bytes)
 {
-    if (copies->is_closed)
-        return *slot_for(copies, bytes);
+    /* In this order: what is missing once it is closed stays so. */
+    const bool was_closed = copies->is_closed;
+    const struct copy *known = *slot_for(copies, bytes);
+    if (known || was_closed)
+        return known;
     pthread_mutex_lock(&copies->lock);
     struct copy *_Atomic *slot = slot_for(copies, bytes);
     if (!*slot && !copies->is_closed) {

@@ -84,6 +84,8 @@ bool cache_file_check(struct cache_file *file, struct span bytes);
 /* As much of a range of a part as there is. On damage: nothing, and `is_damaged` is set. */
 struct span cache_file_bytes(struct cache_file *file, enum cache_part part, uint64_t offset,
                              uint64_t size);
+/* The same, up to the end of the page that the offset is in. */
+struct span cache_file_rest_of_page(struct cache_file *file, enum cache_part part, uint64_t offset);
 
 typedef ARRAY(struct span) span_array;
 

@@ -142,6 +142,12 @@ struct span cache_file_bytes(struct cache_file *file, enum cache_part part, uint
                                     : (struct span){0};
 }
 
+struct span cache_file_rest_of_page(struct cache_file *file, enum cache_part part, uint64_t offset)
+{
+    const size_t lead = pages_around(file, span_slice(file->parts[part], offset, 1)).lead;
+    return cache_file_bytes(file, part, offset, CACHE_PAGE_SIZE - lead);
+}
+
 struct writer {
     FILE *stream;
     struct buffer checksums;

@@ -259,6 +259,10 @@ struct span pool_get(const struct pool *pool, uint64_t id)
         struct cursor in = cursor_at(buffer_span(&pool->added), id - pool->stored_size);
         return cursor_block(&in);
     }
+    struct cursor page = cursor_over(cache_file_rest_of_page(pool->stored, PART_POOL, id));
+    const struct span blob = cursor_block(&page);
+    if (!page.failed)
+        return blob;
     const struct span prefix = cache_file_bytes(pool->stored, PART_POOL, id, MAX_ULEB32_SIZE);
     struct cursor in = cursor_over(prefix);
     const uint64_t size = cursor_uleb(&in);
