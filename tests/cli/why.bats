@@ -37,6 +37,13 @@ OVERRUN='r->handle is the text "0.0.0.1,", which runs on from the 24-byte block 
     refute_contains "$(why core prog)" freed
 }
 
+@test "a block far into the heap is proved freed without the libraries' files" {
+    crash_why freed 10000
+    assert_matches "$(why core prog)" '^s points to a freed block of 88 bytes; main passed session'
+    run_fastbt 0 --json core prog
+    assert_json '[.modules[] | select(.path | test("libstdc|/ld-")) | .state] | unique' '["unused"]'
+}
+
 @test "text in place of a pointer is traced to the block that it ran over from, and stays text" {
     crash_why overrun
     assert_contains "$(why core prog)" "$OVERRUN: \"X-Forwarded-For: 203.0.113.23, 1...\""

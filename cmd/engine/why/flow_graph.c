@@ -82,7 +82,8 @@ static void list_effects(const struct arch *arch, const code_part_array *parts, 
         const uint64_t address = graph->instructions[i].address;
         const struct effects read = read_effects(arch, code_from(parts, address), address);
         graph->effects[i] = (struct kept_effects){
-            read.written, read.count ? arena_copy(arena, read.items, read.count * sizeof *read.items) : &none,
+            read.written,
+            read.count ? arena_copy(arena, read.items, read.count * sizeof *read.items) : &none,
             read.count, read.is_padding};
         if (graph->instructions[i].is_call)
             graph->effects[i].written |=

@@ -38,7 +38,7 @@ struct kept_effects {
 
 struct flow_graph {
     const struct instruction *instructions; /* by address */
-    struct kept_effects *effects;                /* with the results of calls */
+    struct kept_effects *effects;           /* with the results of calls */
     uint32_t count, entry;
     uint32_t *block_of;
     struct basic_block *blocks; /* block 0 stands for wherever control comes from unseen */
