@@ -82,8 +82,10 @@ static void meet_thread(struct live *live, uint32_t tid, double start)
 
 /* Each thread's call is looked at when those before it stand still, and opening is the slow part.
  */
-static void open_call_files(struct live *live, const tid_array *tids)
+void open_call_files(struct live *live, const tid_array *tids)
 {
+    if (live->stops_all)
+        return;
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);
     const size_t room = (limit.rlim_cur - MIN(limit.rlim_cur, live->files.files.count)) / 4;
@@ -94,18 +96,11 @@ static void open_call_files(struct live *live, const tid_array *tids)
     }
 }
 
-size_t meet_threads(struct live *live)
+void meet_threads(struct live *live, const tid_array *tids)
 {
-    tid_array tids = {0};
-    task_list(live->tracer.pid, &tids);
-    if (!live->stops_all)
-        open_call_files(live, &tids);
     const double start = clock_milliseconds();
-    array_each (tid, &tids)
+    array_each (tid, tids)
         meet_thread(live, *tid, start);
-    const size_t count = tids.count;
-    array_deinit(&tids);
-    return count;
 }
 
 void leave_threads(struct live *live)

@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "core/base/parallel.h"
 #include "core/live/state.h"
 
 #define SWAP(a, b)                                                                                 \
@@ -133,13 +134,43 @@ static size_t wanted_page_count(struct target *target)
     return count;
 }
 
-static int try_stopping(struct live *live, int tries)
+struct preparation {
+    struct live *live;
+    tid_array tids;
+    size_t page_count;
+};
+
+static void meet(void *context)
+{
+    struct preparation *work = context;
+    meet_threads(work->live, &work->tids);
+}
+
+static void make_room(void *context, size_t job)
+{
+    const struct preparation *work = context;
+    (void)job;
+    pages_reset(&work->live->now.pages, work->page_count);
+}
+
+/* The files are opened first: while we have two threads, the kernel takes milliseconds to enlarge
+ * the table of descriptors. */
+static void prepare_stop(struct live *live)
 {
     enum { USUAL_PAGES = 3 }; /* of one thread */
+    struct preparation work = {.live = live};
+    task_list(live->tracer.pid, &work.tids);
+    open_call_files(live, &work.tids);
+    work.page_count = USUAL_PAGES * (work.tids.count + 1) + wanted_page_count(&live->target);
+    parallel_pair(meet, make_room, &work);
+    array_deinit(&work.tids);
+}
+
+static int try_stopping(struct live *live, int tries)
+{
     enum { TRIES_FOR_SLEEP = 4, TRIES_FOR_SAME_CALL = 16 };
     drop_snapshot(live);
-    pages_reset(&live->now.pages,
-                USUAL_PAGES * (meet_threads(live) + 1) + wanted_page_count(&live->target));
+    prepare_stop(live);
     const bool has_stopped = tracer_stop(&live->tracer);
     leave_threads(live);
     if (!has_stopped) {

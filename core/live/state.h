@@ -98,8 +98,10 @@ struct identity *identity_of(struct live *live, uint32_t tid);
 void copy_stopped_threads(struct live *live);
 
 /* sleepers.c */
-/* Learns what it can of the threads without stopping them. Returns how many there are. */
-size_t meet_threads(struct live *live);
+/* They stay open until leave_threads. */
+void open_call_files(struct live *live, const tid_array *tids);
+/* Learns what it can of the threads without stopping them. */
+void meet_threads(struct live *live, const tid_array *tids);
 /* Closes what that opened. */
 void leave_threads(struct live *live);
 /* The tracer's `spares`. */
