@@ -13,8 +13,8 @@ enum {
     NEIGHBOURHOOD = 256,
     MOST_COPIES = 256,
     SLOT_COUNT = 512,
-    /* Descriptors are left for what cannot do without them. */
-    HIGHEST_DESCRIPTOR = 127,
+    /* Beyond 64, the kernel enlarges the table, which takes milliseconds if there are threads. */
+    HIGHEST_DESCRIPTOR = 47,
 };
 
 struct copy {
