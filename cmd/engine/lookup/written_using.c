@@ -26,7 +26,7 @@ static void add_statement(struct span statement, uint32_t line, struct arena *ar
     array_push(out, (struct written_using){name + strspn(name, " "), line, is_directive});
 }
 
-static void list_usings(struct span text, struct arena *arena, written_using_array *out)
+void list_written_usings(struct span text, struct arena *arena, written_using_array *out)
 {
     struct line_reader reader = {0};
     for (struct span line; line_next(&reader, text, true, &line);) {
@@ -51,7 +51,7 @@ const written_using_array *usings_in_source(const struct name_scope *scope)
     AUTO_ERROR error = {0};
     if (location->file && source_read(location, &source, &error) &&
         !source_is_newer(&source, location))
-        list_usings(buffer_span(&source.text), &program->arena, &found);
+        list_written_usings(buffer_span(&source.text), &program->arena, &found);
     known = arena_new(&program->arena, written_using_array);
     known->items = arena_copy(&program->arena, found.items, found.count * sizeof *found.items);
     known->count = found.count;

@@ -11,7 +11,9 @@ struct written_using {
 };
 typedef ARRAY(struct written_using) written_using_array;
 
-/* Those that fit on a line, in the frame's file. None if that is missing, or newer than the
+/* Adds those that fit on a line. Their names are in the arena. */
+void list_written_usings(struct span text, struct arena *arena, written_using_array *out);
+/* Those of the frame's file. None if that is missing, or newer than the
  * program. They last as long as the program. */
 const written_using_array *usings_in_source(const struct name_scope *scope);
 
