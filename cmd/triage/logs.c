@@ -21,6 +21,8 @@ struct log_visit {
     struct visit visit;
     struct trace_resolver *resolver; /* NULL until the first trace, as most logs need no worker */
     struct held_crash held;
+    /* Of silent handlers, which a later trace may show to have been survived. */
+    ARRAY(struct resolved_trace) undecided;
     bool has_crash;
 };
 
@@ -74,14 +76,40 @@ static bool was_survived(const struct resolved_trace *last, const struct resolve
            last->report.summary.cause.kind == CAUSE_SIGNAL;
 }
 
-static void count_held_crash(struct log_visit *log)
+/* Takes over the trace, which may be zeroed. */
+static void count_crash(struct log_visit *log, struct resolved_trace *resolved)
 {
-    const struct resolved_trace *resolved = &log->held.resolved;
-    if (!resolved->report.summary.signature)
-        return;
-    log->crash.kind = cause_kind_names[resolved->report.summary.cause.kind];
-    log->crash.core_signatures = &resolved->core_signatures;
-    groups_add(log->reader->groups, &resolved->report, log->crash);
+    if (resolved->report.summary.signature) {
+        log->crash.kind = cause_kind_names[resolved->report.summary.cause.kind];
+        log->crash.core_signatures = &resolved->core_signatures;
+        groups_add(log->reader->groups, &resolved->report, log->crash);
+    }
+    resolved_trace_deinit(resolved);
+}
+
+static void release_held_crash(struct log_visit *log)
+{
+    enum { MOST_UNDECIDED = 64 };
+    if (log->held.resolved.handler && log->undecided.count < MOST_UNDECIDED)
+        array_push(&log->undecided, log->held.resolved);
+    else
+        count_crash(log, &log->held.resolved);
+}
+
+static void drop_survived(struct log_visit *log, const struct resolved_trace *harmless)
+{
+    size_t kept = 0;
+    array_each (earlier, &log->undecided) {
+        if (was_survived(earlier, harmless))
+            resolved_trace_deinit(earlier);
+        else
+            log->undecided.items[kept++] = *earlier;
+    }
+    log->undecided.count = kept;
+    if (was_survived(&log->held.resolved, harmless)) {
+        resolved_trace_deinit(&log->held.resolved);
+        log->held = (struct held_crash){0};
+    }
 }
 
 /* Takes over the crash. */
@@ -98,9 +126,10 @@ static void hold_crash(struct log_visit *log, struct held_crash *crash)
         resolved_trace_deinit(&crash->resolved);
         return;
     }
-    if (!supersedes(&log->held, crash))
-        count_held_crash(log);
-    resolved_trace_deinit(&log->held.resolved);
+    if (supersedes(&log->held, crash))
+        resolved_trace_deinit(&log->held.resolved);
+    else
+        release_held_crash(log);
     log->held = *crash;
 }
 
@@ -128,10 +157,7 @@ static void add_trace(struct log_visit *log, const struct logged_trace *logged)
         hold_crash(log, &crash);
         return;
     }
-    if (was_survived(&log->held.resolved, &crash.resolved)) {
-        resolved_trace_deinit(&log->held.resolved);
-        log->held = (struct held_crash){0};
-    }
+    drop_survived(log, &crash.resolved);
     resolved_trace_deinit(&crash.resolved);
 }
 
@@ -157,8 +183,10 @@ bool groups_add_log(struct core_reader *reader, const struct text_input *input, 
     if (!is_whole)
         groups_add_unreadable(reader->groups, name, error.message);
     if (log.visit.worker) {
-        count_held_crash(&log);
-        resolved_trace_deinit(&log.held.resolved);
+        array_each (resolved, &log.undecided)
+            count_crash(&log, resolved);
+        array_deinit(&log.undecided);
+        count_crash(&log, &log.held.resolved);
         trace_resolver_destroy(log.resolver);
         workers_leave(reader->workers, &log.visit, true);
     }

@@ -147,6 +147,17 @@ static bool is_plain_aarch64(uint32_t word)
     return has_constant || (has_registers && !may_authenticate) || is_direct_branch;
 }
 
+/* A lock needs memory, and so does lea. Beside mov lie xbegin and xabort, which few processors
+ * have. */
+static bool may_be_illegal(const struct x86_fields *fields)
+{
+    enum { LEA = 0x8d, MOV_CONSTANT = 0xc7 };
+    if (fields->has_lock_prefix)
+        return true;
+    return !fields->map && ((fields->opcode == LEA && fields->mod == 3) ||
+                            ((fields->opcode | 1) == MOV_CONSTANT && fields->reg % 8));
+}
+
 bool instruction_never_faults(const struct arch *arch, struct span code)
 {
     struct cursor in = cursor_over(code);
@@ -154,7 +165,8 @@ bool instruction_never_faults(const struct arch *arch, struct span code)
     if (arch == &arch_aarch64)
         return is_plain_aarch64(cursor_u32(&in));
     if ((arch != &arch_x86_64 && arch != &arch_i386) ||
-        !x86_read_fields(code, arch->word_size, &fields) || fields.vector || fields.map > 1)
+        !x86_read_fields(code, arch->word_size, &fields) || fields.vector || fields.map > 1 ||
+        may_be_illegal(&fields))
         return false;
     if (!fields.map)
         return use_in_first_map(&fields) == USES_NO_MEMORY && !is_division(&fields);

@@ -59,6 +59,7 @@ static void read_opcode(struct cursor *in, uint8_t word_size, struct x86_fields 
 {
     while (one_byte_operands[fields->opcode = cursor_u8(in)] == 'p') {
         fields->short_operand |= fields->opcode == 0x66;
+        fields->has_lock_prefix |= fields->opcode == 0xf0;
         fields->has_address_prefix |=
             fields->opcode == 0x64 || fields->opcode == 0x65 || fields->opcode == 0x67;
     }

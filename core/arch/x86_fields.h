@@ -12,6 +12,7 @@ struct x86_fields {
     bool short_operand;      /* has the operand-size prefix */
     bool vector;             /* has a VEX or EVEX prefix */
     bool has_address_prefix; /* has an fs, gs or address-size prefix */
+    bool has_lock_prefix;
     bool has_modrm;
     uint8_t mod, reg, rm, sib;
     int64_t displacement, immediate;

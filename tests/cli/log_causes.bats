@@ -237,11 +237,12 @@ int main(void) { return middle() + other(); }' >p.c
     assert_matches "$output" '^Place: inner at .*\[likely]'
 }
 
-@test "a silent handler's trace is no crash if nothing can have faulted, or the process went on" {
+@test "a silent handler's trace is no crash only if the process is seen to go on" {
     cat >p.c <<'END'
 #include <execinfo.h>
 #include <signal.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <unistd.h>
 static volatile int ticks;
 static char *pages;
@@ -257,10 +258,22 @@ static void show(int number)
 int main(int count, char **words)
 {
     signal(SIGPROF, show);
-    signal(SIGSEGV, show);
+    const struct sigaction once = {.sa_handler = show, .sa_flags = SA_RESETHAND};
+    sigaction(SIGSEGV, &once, 0);
+    sigaction(SIGILL, &once, 0);
+    if (count > 1) {
+        if (!fork())
+            return *pages;
+        wait(0);
+        if (!fork())
+            *pages = 1;
+        wait(0);
+#ifdef __x86_64__
+        __asm__(".byte 0xf0, 0x01, 0xc0"); /* lock add %eax,%eax */
+#endif
+        __builtin_trap();
+    }
     setitimer(ITIMER_PROF, &(struct itimerval){{0, 4000}, {0, 4000}}, 0);
-    if (count > 1)
-        return *pages;
 #ifdef ENDS
     for (;;)
         continue;
@@ -275,7 +288,8 @@ END
     gcc -g -DENDS p.c -o ends
     ./samples 2>samples.log
     ./ends 2>spin.log
-    ./ends fault 2>fault.log
-    run_fastbt 3 triage --json samples.log spin.log fault.log
-    assert_json '.groups | map("\(.count) \(.sample | sub(".*/"; ""))") | join(", ")' '1 fault.log'
+    (ulimit -c 0 && exec ./samples fault 2>workers.log) || true
+    run_fastbt 3 triage --json samples.log spin.log workers.log
+    assert_json '.groups | map("\(.count) \(.sample | sub(".*/"; ""))") | sort | join(", ")' \
+        '1 spin.log, 1 workers.log, 1 workers.log, 1 workers.log'
 }

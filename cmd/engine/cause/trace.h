@@ -5,10 +5,11 @@
 
 /* What the files' code has shown of a trace. */
 struct trace_checks {
-    size_t
-        sound_count;  /* if its physical frames are not one stack, the innermost that are; else 0 */
-    bool has_gap;     /* it lacks frames, or one is wrong */
-    bool is_survived; /* its handler has returned from the same signal before */
+    /* If its physical frames are not one stack, the innermost that are; else 0. */
+    size_t sound_count;
+    bool has_gap;         /* it lacks frames, or one is wrong */
+    bool handler_returns; /* its writer is a handler that cannot end the process */
+    bool is_survived;     /* that handler has written a trace of no failure before */
 };
 
 /* For a program whose one thread has the trace's frames. The strings last as its answers do.

@@ -214,21 +214,23 @@ static bool cannot_have_faulted(const struct crash_facts *facts)
     enum { INT3 = 0xcc }; /* it stops with the pc after it */
     const uint64_t pc = facts->interrupted->pc;
     uint8_t code[17];
-    return is_at_system_call(facts->process, pc) ||
-           (process_read(facts->process, pc - 1, code, sizeof code) == READ_OK && code[0] != INT3 &&
-            instruction_never_faults(facts->process->arch,
-                                     (struct span){code + 1, sizeof code - 1}));
+    return process_read(facts->process, pc - 1, code, sizeof code) == READ_OK && code[0] != INT3 &&
+           instruction_never_faults(facts->process->arch, (struct span){code + 1, sizeof code - 1});
 }
 
 /* A signal that no fault explains was sent. Unless something says that it was fatal, it is taken
- * for a request for the stack, or a profiler's tick. */
-static bool is_harmless_signal(const struct crash_facts *facts, bool is_survived)
+ * for a request for the stack, or a profiler's tick. A watchdog's SIGABRT also interrupts
+ * any instruction, but its handler ends the process. */
+static bool is_harmless_signal(const struct crash_facts *facts, struct trace_checks checks)
 {
     if (!is_by_handler(facts) || trace_failure_is_told(facts->told) || calls_abort(facts) ||
         is_about_to_abort(facts))
         return false;
-    return facts->told->names_harmless_signal || is_survived ||
-           (!facts->interrupted->is_trampoline && cannot_have_faulted(facts));
+    if (facts->told->names_harmless_signal || checks.is_survived)
+        return true;
+    return !facts->interrupted->is_trampoline &&
+           (is_at_system_call(facts->process, facts->interrupted->pc) ||
+            (checks.handler_returns && cannot_have_faulted(facts)));
 }
 
 /* The other frames may be another thread's. One frame alone is borne out by nothing. */
@@ -253,8 +255,7 @@ bool trace_facts_gather(struct program *program, const struct trace *trace,
                                 .told = trace->failure};
     struct crash_facts *facts = &out->facts;
     end_at_main(&facts->crashed.frames);
-    if (!facts->crashed.frames.count || !find_interrupted(out) ||
-        is_harmless_signal(facts, checks.is_survived))
+    if (!facts->crashed.frames.count || !find_interrupted(out) || is_harmless_signal(facts, checks))
         return false;
     if (checks.sound_count)
         keep_sound_frames(out, checks.sound_count);

@@ -226,21 +226,6 @@ static void cut_unsound(const struct trace_state *state, struct resolved_trace *
             *group = (struct resolved_frame){group->file, .first = thread->frames.count};
 }
 
-/* A fault would come again at the same pc. If the handler has interrupted another, it was survived.
- */
-static bool handler_is_survived(struct trace_resolver *resolver, const struct trace_state *state,
-                                uint64_t *key)
-{
-    uint64_t interrupted = 0;
-    *key = key_of_returning_handler(resolver, state, &interrupted);
-    if (!*key)
-        return false;
-    const uint64_t first = map_get(&resolver->handlers, *key).number;
-    const bool is_survived = first && first != interrupted;
-    map_put_number(with_room(&resolver->handlers), *key, is_survived ? UINT64_MAX : interrupted);
-    return is_survived;
-}
-
 static void judge_files(struct trace_resolver *resolver, const struct trace_state *state,
                         struct report *report)
 {
@@ -281,9 +266,12 @@ bool trace_resolve(struct trace_resolver *resolver, const struct trace *trace,
     state->program = recall_init(&state->recall, resolver->session, &state->listed);
     state->recall.says_what_ran = true;
     program_set_options(state->program, (struct stack_options){.past_main = resolver->past_main});
+    out->handler = key_of_returning_handler(resolver, state);
     const struct trace_checks checks = {
-        state->sound_count ? physical.items[state->sound_count - 1] + 1 : 0, state->has_gap,
-        .is_survived = handler_is_survived(resolver, state, &out->handler)};
+        .sound_count = state->sound_count ? physical.items[state->sound_count - 1] + 1 : 0,
+        .has_gap = state->has_gap,
+        .handler_returns = out->handler != 0,
+        .is_survived = out->handler && map_get(&resolver->handlers, out->handler).number};
     until_sound (state->program) {
         report_deinit(&out->report);
         make_report(state, &out->report);
@@ -291,6 +279,9 @@ bool trace_resolve(struct trace_resolver *resolver, const struct trace *trace,
             out->report.summary =
                 summarize_trace(state->program, trace, checks, &out->core_signatures);
     }
+    /* Another pc alone would prove nothing: forked workers fault at different ones. */
+    if (out->handler && !out->report.summary.signature)
+        map_put_number(with_room(&resolver->handlers), out->handler, 1);
     const struct cause_signal *signal = &out->report.summary.cause.first_signal;
     out->report.signal = (struct signal_info){
         signal->number, signal->has_code && (signal->has_address || signal->code == SI_KERNEL),

@@ -17,7 +17,7 @@ struct trace_resolver {
     struct map candidates;     /* a binary_array, by the hash of a module's name and build id */
     struct map sites;          /* what code_site_at has found */
     struct map links;          /* what check_links has found */
-    struct map handlers;       /* by key_of_returning_handler, the first pc that each interrupted */
+    struct map handlers;       /* by key_of_returning_handler, those that were survived */
     struct map bases;          /* what find_load_base has found */
     struct map refusals;       /* of files, for the rest of a process's traces */
     struct map warned;         /* by the hash of the words */
@@ -103,8 +103,7 @@ void mark_named_trampolines(struct trace_state *state);
 void settle_roles(struct trace_resolver *resolver, struct trace_state *state);
 /* Nonzero if no failure is told, and the trace's writer is a handler that only returns. It tells
  * that handler from those of other processes. */
-uint64_t key_of_returning_handler(struct trace_resolver *resolver, const struct trace_state *state,
-                                  uint64_t *interrupted);
+uint64_t key_of_returning_handler(struct trace_resolver *resolver, const struct trace_state *state);
 
 /* links.c. By the text alone: its first frame comes again, and so does another. */
 bool may_be_several_traces(const struct trace *trace);

@@ -108,8 +108,7 @@ void settle_roles(struct trace_resolver *resolver, struct trace_state *state)
     }
 }
 
-uint64_t key_of_returning_handler(struct trace_resolver *resolver, const struct trace_state *state,
-                                  uint64_t *interrupted)
+uint64_t key_of_returning_handler(struct trace_resolver *resolver, const struct trace_state *state)
 {
     const struct trace *trace = state->trace;
     if (!trace->is_of_failure || trace_failure_is_told(&trace->failure) || state->sound_count)
@@ -121,7 +120,6 @@ uint64_t key_of_returning_handler(struct trace_resolver *resolver, const struct 
         if (!handler->is_placed || !trampoline->text->pc ||
             !function_only_returns(resolver, handler->module->binary, handler->address - 1))
             return 0;
-        *interrupted = trampoline[1].text->pc;
         /* The trampoline lies elsewhere in each run, even of a program with fixed addresses. */
         return hash_mix(hash_mix(hash_mix(0, trace->pid), trampoline->text->pc), handler->text->pc);
     }
