@@ -228,8 +228,8 @@ seek(struct unit *unit, uint64_t *offset, uint16_t tag, uint64_t slots, bool fol
         }
         if (follows_siblings) {
             const uint64_t sibling = skip_attributes(unit, abbreviation, &in);
-            const uint64_t distance = sibling - (uint64_t)(in.at - unit->bytes);
-            in.at += distance <= cursor_left(&in) ? distance : 0;
+            const uint64_t distance = sibling - ((uintptr_t)in.at - (uintptr_t)unit->bytes);
+            cursor_skip(&in, distance <= cursor_left(&in) ? distance : 0);
         } else if (abbreviation->fixed_count == abbreviation->spec_count) {
             cursor_skip(&in, (uint64_t)abbreviation->size);
         } else {
