@@ -6,8 +6,8 @@
 enum link {
     LINK_UNKNOWN, /* as for a call through a pointer */
     LINK_PROVED,
-    LINK_GAP, /* it takes further calls, whose frames an unwinder by frame pointers may have missed
-               */
+    /* It takes further calls, whose frames an unwinder by frame pointers may have missed. */
+    LINK_GAP,
     LINK_BROKEN,
 };
 
@@ -109,8 +109,11 @@ bool may_be_several_traces(const struct trace *trace)
     bool first_recurs = false, other_recurs = false;
     array_each (frame, &trace->frames) {
         const uint64_t key = hash_mix(0, frame->pc);
-        if (map_get(&seen, key).number)
-            *(frame->pc == trace->frames.items[0].pc ? &first_recurs : &other_recurs) = true;
+        const bool recurs = map_get(&seen, key).number;
+        if (frame->pc == trace->frames.items[0].pc)
+            first_recurs |= recurs;
+        else
+            other_recurs |= recurs;
         map_put_number(&seen, key, 1);
     }
     return first_recurs && other_recurs;
@@ -152,7 +155,8 @@ void check_links(struct trace_resolver *resolver, struct trace_state *state)
         const enum link link = i == overwritten || i - 1 == overwritten
                                    ? LINK_UNKNOWN
                                    : link_of(resolver, state, &state->frames[i]);
-        proved += link == LINK_PROVED && proved == i;
+        if (link == LINK_PROVED && proved == i)
+            proved++;
         state->has_gap |= link == LINK_GAP;
         if (link == LINK_BROKEN)
             last_break = i;
