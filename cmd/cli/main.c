@@ -37,9 +37,9 @@ static void allow_many_files(void)
  * from which a block is mapped by itself, which is too small by default. */
 static void grow_heaps_in_large_steps(void)
 {
-    enum { STEP = 8 << 20 };
+    enum { STEP = 4 << 20 };
     mallopt(M_TOP_PAD, STEP);
-    mallopt(M_MMAP_THRESHOLD, STEP / 2);
+    mallopt(M_MMAP_THRESHOLD, STEP);
 }
 
 static enum status show_help(const char *topic)

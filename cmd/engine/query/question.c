@@ -35,7 +35,7 @@ const struct evaluator *question_start(struct question *question,
     }
     question->evaluator = (struct evaluator){
         .scope = {&question->context, has_frame ? &question->frame : NULL,
-                  scope->options.listed.address, scope->options.ignores_case},
+                  scope->options.listed.address, .ignores_case = scope->options.ignores_case},
         .kept = scope->kept,
         .assignments = &question->assignments,
         .language = scope->language,
