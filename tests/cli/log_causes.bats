@@ -278,18 +278,23 @@ int main(int count, char **words)
     for (;;)
         continue;
 #endif
-    while (ticks < 4)
-        continue;
     while (ticks < 8)
-        getpid();
+        continue;
+    setitimer(ITIMER_PROF, &(struct itimerval){0}, 0);
+    raise(SIGPROF);
+#ifdef FAULTS
+    return *pages;
+#endif
 }
 END
     gcc -g p.c -o samples
     gcc -g -DENDS p.c -o ends
+    gcc -g -DFAULTS p.c -o faults
     ./samples 2>samples.log
+    (ulimit -c 0 && exec ./faults 2>late.log) || true
     ./ends 2>spin.log
     (ulimit -c 0 && exec ./samples fault 2>workers.log) || true
-    run_fastbt 3 triage --json samples.log spin.log workers.log
+    run_fastbt 3 triage --json samples.log late.log spin.log workers.log
     assert_json '.groups | map("\(.count) \(.sample | sub(".*/"; ""))") | sort | join(", ")' \
-        '1 spin.log, 1 workers.log, 1 workers.log, 1 workers.log'
+        '1 late.log, 1 spin.log, 1 workers.log, 1 workers.log, 1 workers.log'
 }

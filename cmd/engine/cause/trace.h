@@ -9,7 +9,6 @@ struct trace_checks {
     size_t sound_count;
     bool has_gap;         /* it lacks frames, or one is wrong */
     bool handler_returns; /* its writer is a handler that cannot end the process */
-    bool is_survived;     /* that handler has written a trace of no failure before */
 };
 
 /* For a program whose one thread has the trace's frames. The strings last as its answers do.

@@ -226,7 +226,7 @@ static bool is_harmless_signal(const struct crash_facts *facts, struct trace_che
     if (!is_by_handler(facts) || trace_failure_is_told(facts->told) || calls_abort(facts) ||
         is_about_to_abort(facts))
         return false;
-    if (facts->told->names_harmless_signal || checks.is_survived)
+    if (facts->told->names_harmless_signal)
         return true;
     return !facts->interrupted->is_trampoline &&
            (is_at_system_call(facts->process, facts->interrupted->pc) ||

@@ -33,7 +33,6 @@ void trace_resolver_destroy(struct trace_resolver *resolver)
     forget_candidates(resolver);
     map_deinit(&resolver->sites);
     map_deinit(&resolver->links);
-    map_deinit(&resolver->handlers);
     map_deinit(&resolver->bases);
     map_deinit(&resolver->refusals);
     map_deinit(&resolver->warned);
@@ -270,8 +269,7 @@ bool trace_resolve(struct trace_resolver *resolver, const struct trace *trace,
     const struct trace_checks checks = {
         .sound_count = state->sound_count ? physical.items[state->sound_count - 1] + 1 : 0,
         .has_gap = state->has_gap,
-        .handler_returns = out->handler != 0,
-        .is_survived = out->handler && map_get(&resolver->handlers, out->handler).number};
+        .handler_returns = out->handler != 0};
     until_sound (state->program) {
         report_deinit(&out->report);
         make_report(state, &out->report);
@@ -280,8 +278,6 @@ bool trace_resolve(struct trace_resolver *resolver, const struct trace *trace,
                 summarize_trace(state->program, trace, checks, &out->core_signatures);
     }
     /* Another pc alone would prove nothing: forked workers fault at different ones. */
-    if (out->handler && !out->report.summary.signature)
-        map_put_number(with_room(&resolver->handlers), out->handler, 1);
     const struct cause_signal *signal = &out->report.summary.cause.first_signal;
     out->report.signal = (struct signal_info){
         signal->number, signal->has_code && (signal->has_address || signal->code == SI_KERNEL),

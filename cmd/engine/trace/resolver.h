@@ -17,7 +17,6 @@ struct trace_resolver {
     struct map candidates;     /* a binary_array, by the hash of a module's name and build id */
     struct map sites;          /* what code_site_at has found */
     struct map links;          /* what check_links has found */
-    struct map handlers;       /* by key_of_returning_handler, those that were survived */
     struct map bases;          /* what find_load_base has found */
     struct map refusals;       /* of files, for the rest of a process's traces */
     struct map warned;         /* by the hash of the words */
