@@ -25,6 +25,7 @@ FUNCTIONS: dict[str, Callable[..., Expected]] = {
     "templates": lambda: {r"stage<\d>": 3, "main": 1},
     "why": lambda count: {"greet": 1, "main": 1},
     "threads": lambda count: {"descend": 5 * count, "idler": count, "culprit": 1},
+    "workbench": lambda: {"caret::SessionManager::deleteSessionManager": 1, "main": 1},
 }
 
 
@@ -40,7 +41,8 @@ def backtrace(crash: Path) -> Expected:
     frames = {rf"^#\d+ +(0x\w+ in )?{name} \(.*\) at .+:\d+$": count
               for name, count in functions(crash).items()}
     # These fault inside malloc, where the code that is to blame is unknown.
-    mark = r" \(provisional\)" if crash.name.split("-")[0] in ("hotspot", "python") else ""
+    is_in_malloc = crash.name.split("-")[0] in ("hotspot", "python", "workbench")
+    mark = r" \(provisional\)" if is_in_malloc else ""
     return frames | {rf"^Signature: \w{{16}}{mark}$": 1}
 
 

@@ -1,4 +1,4 @@
-"""A second large program, which nothing was tuned for, in each state of the cache."""
+"""A second large program, in each state of the cache."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""A large program built by clang, which lists no units by address. Nothing was tuned for it."""
+"""A large program built by clang, which lists no units by address."""
 
 from collections.abc import Iterator
 from dataclasses import replace
